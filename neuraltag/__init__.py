@@ -1,0 +1,50 @@
+"""Sequence tagging in PyTorch. Each name is imported on first use, so that start-up stays quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from neuraltag.errors import ConfigError, DataError, ModelError, NeuralTagError
+from neuraltag.sentence import Entity, Sentence, TaggedText
+
+if TYPE_CHECKING:
+    from neuraltag.chain.layer import CRF
+    from neuraltag.data.reading import read
+    from neuraltag.metrics import Scores
+    from neuraltag.loading import load
+    from neuraltag.tagger import Tagger
+    from neuraltag.training.run import train
+
+__all__ = [
+    "CRF",
+    "ConfigError",
+    "DataError",
+    "Entity",
+    "ModelError",
+    "NeuralTagError",
+    "Scores",
+    "Sentence",
+    "TaggedText",
+    "Tagger",
+    "load",
+    "read",
+    "train",
+]
+
+_MODULES = {
+    "CRF": "chain.layer",
+    "Scores": "metrics",
+    "Tagger": "tagger",
+    "load": "loading",
+    "read": "data.reading",
+    "train": "training.run",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'neuraltag' has no attribute {name!r}")
+    return getattr(import_module(f"neuraltag.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

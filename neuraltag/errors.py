@@ -1,0 +1,28 @@
+"""What a user's mistake raises. A message says what is wrong, where, and how to mend it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class NeuralTagError(Exception):
+    """Something that the user can mend."""
+
+
+class ConfigError(NeuralTagError):
+    """A config, or an override of one, is not valid."""
+
+
+class DataError(NeuralTagError):
+    """Input cannot be read, or not without guessing."""
+
+
+class ModelError(NeuralTagError):
+    """A model cannot be loaded, trained or saved."""
+
+
+def suggest(name: object, choices: Iterable[str]) -> str:
+    """A sentence that gives the choice nearest to a wrong name, or else all of them."""
+    choices = list(choices)
+    if nearest := get_close_matches(str(name).lower(), choices, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {', '.join(choices)}."

@@ -1,0 +1,102 @@
+"""The plain values that go into a tagger and come out of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from html import escape
+from typing import Any
+
+from neuraltag.errors import DataError
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a sentence stands in its file."""
+
+    path: str
+    line_numbers: Sequence[int]  # of each word, from 1
+    conllu_lines: Sequence[str] = ()  # comments, ranges and empty nodes too, for writing back
+
+
+@dataclass(slots=True)
+class Sentence:
+    """Words, with one tag each or with no tags at all."""
+
+    words: list[str]
+    tags: list[str] = field(default_factory=list)
+    document: int = field(default=0, repr=False, compare=False)  # counted from 0 in each file
+    origin: Origin | None = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self.words, self.tags = _strings(self.words, "words"), _strings(self.tags, "tags")
+        if self.tags and len(self.tags) != len(self.words):
+            raise DataError(
+                f"{self.place()} has {len(self.words)} words but {len(self.tags)} tags."
+            )
+
+    def place(self, position: int = 0) -> str:
+        """Where a word is, for a message."""
+        if self.origin:
+            return f"{self.origin.path}, line {self.origin.line_numbers[position]}"
+        return f"The sentence that starts {' '.join(self.words[:6])!r}"
+
+
+def _strings(values: Any, name: str) -> list[str]:
+    try:
+        if not isinstance(values, str):
+            strings = list(values)
+            "".join(strings)  # the quickest check that each is a string
+            return strings
+    except TypeError:
+        pass
+    raise DataError(f"A sentence's {name} must be a list of strings, not {values!r:.60}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A labelled stretch of a text: `text == source[start:end]`."""
+
+    text: str
+    start: int
+    end: int
+    label: str
+    probability: float  # that exactly these words form an entity with this label
+
+
+@dataclass(frozen=True, slots=True)
+class TaggedText:
+    """A text with its words, their tags, and the entities that the tags mark."""
+
+    text: str
+    words: list[str]
+    tags: list[str]
+    entities: list[Entity]
+    offsets: list[tuple[int, int]] = field(repr=False)  # of each word, in characters
+
+    def to_dict(self) -> dict[str, Any]:
+        entities = [asdict(entity) for entity in self.entities]
+        return {"text": self.text, "words": self.words, "tags": self.tags, "entities": entities}
+
+    def segments(self) -> Iterator[tuple[str, str | None]]:
+        """The whole text in order, as (stretch, label to show beside it or None)."""
+        if self.entities or set(self.tags) <= {"O"}:
+            marks = [(entity.start, entity.end, entity.label) for entity in self.entities]
+        else:
+            marks = [(*offsets, tag) for offsets, tag in zip(self.offsets, self.tags, strict=True)]
+        done = 0
+        for start, end, label in marks:
+            yield self.text[done:start], None
+            yield self.text[start:end], label
+            done = end
+        yield self.text[done:], None
+
+    def to_html(self) -> str:
+        """A paragraph with the entities, or plain labels, highlighted."""
+        body = "".join(
+            escape(text)
+            if label is None
+            else f"<mark>{escape(text)} <small><b>{escape(label)}</b></small></mark>"
+            for text, label in self.segments()
+        )
+        return f'<p style="white-space: pre-wrap">{body}</p>'
+
+    _repr_html_ = to_html

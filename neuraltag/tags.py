@@ -1,0 +1,182 @@
+"""Tags and their schemes. No other module looks inside a tag.
+
+Every scheme is read through one vocabulary of roles: B begins a span, I is inside one, E ends one,
+S is a span of one word, and O is outside. BILOU and BMES only spell those roles differently.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuraltag.errors import DataError
+from neuraltag.sentence import Sentence
+
+IGNORE = -100  # the tag id of a position that is left out, as in torch and transformers
+MAX_TAGS = 5000
+
+_ROLES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
+_SPAN_TAG = re.compile(r"O|[BIMELSU]-[^\s,]([^,]*\S)?")
+_NEARLY_SPAN_TAG = re.compile(r"[BIMELSU][-_][^-]", re.IGNORECASE)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int  # one past the last word
+    label: str
+
+
+class Moves(NamedTuple):
+    """Which moves a scheme forbids."""
+
+    transitions: NDArray[np.bool_]  # [K from, K to]
+    start: NDArray[np.bool_]  # [K]
+    end: NDArray[np.bool_]  # [K]
+
+
+@lru_cache(maxsize=MAX_TAGS)
+def _parse(tag: str) -> tuple[str, str]:
+    """A span tag's role and label."""
+    prefix, _, label = tag.partition("-")
+    return _ROLES.get(prefix, "O"), label
+
+
+def _spell(role: str, label: str) -> str:
+    return f"{role}-{label}" if label else role
+
+
+def are_span_tags(tags: Collection[str]) -> bool:
+    """Whether these distinct tags mark spans, as `B-PER` or a bare `B`, `I`, `O` do."""
+    if all(tag == "O" or tag in _ROLES for tag in tags):
+        return set(tags) == {"O"} or ("B" in tags and not {"I", "M", "E"}.isdisjoint(tags))
+    return all(_SPAN_TAG.fullmatch(tag) for tag in tags)
+
+
+def are_meant_as_span_tags(counts: Counter[str]) -> bool:
+    """Whether tags mark spans but for slips, which must not turn them all into plain labels."""
+    if are_span_tags(counts):
+        return True
+    near = sum(count for tag, count in counts.items() if _NEARLY_SPAN_TAG.match(tag))
+    return near > 0 and 2 * (near + counts["O"] + counts["o"] + counts["0"]) > counts.total()
+
+
+def span_labels(tags: Iterable[str]) -> set[str]:
+    return {_parse(tag)[1] for tag in tags if tag != "O"}
+
+
+def find_spans(tags: Sequence[str]) -> list[Span]:
+    """The spans in tags of any scheme. As in conlleval, a stray `I-` opens a span."""
+    spans = []
+    start, current = 0, None
+    for position, tag in enumerate(tags):
+        role, label = _parse(tag)
+        if current is not None and (role not in "IE" or label != current):
+            spans.append(Span(start, position, current))
+            current = None
+        if current is None and role != "O":
+            start, current = position, label
+        if role in "ES":
+            spans.append(Span(start, position + 1, label))
+            current = None
+    if current is not None:
+        spans.append(Span(start, len(tags), current))
+    return spans
+
+
+def to_iob2(tags: Sequence[str]) -> list[str]:
+    result = ["O"] * len(tags)
+    for start, end, label in find_spans(tags):
+        result[start:end] = [_spell("B", label)] + [_spell("I", label)] * (end - start - 1)
+    return result
+
+
+def normalise(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """The sentences with span tags as IOB2 and plain labels as they are."""
+    sentences = list(sentences)
+    for sentence in sentences:
+        if not isinstance(sentence, Sentence) or len(sentence.tags) != len(sentence.words):
+            raise DataError(f"Expected a Sentence with words and tags, not {sentence!r:.80}.")
+    counts = Counter(tag for sentence in sentences for tag in sentence.tags)
+    if not are_meant_as_span_tags(counts):
+        return sentences
+    if slips := _find_slips(counts):
+        sentence = next(s for s in sentences if not slips.keys().isdisjoint(s.tags))
+        position, tag = next((i, tag) for i, tag in enumerate(sentence.tags) if tag in slips)
+        raise DataError(f"{sentence.place(position)}: the tag {tag!r} {slips[tag]}")
+    return [replace(sentence, tags=to_iob2(sentence.tags)) for sentence in sentences]
+
+
+def _find_slips(counts: Counter[str]) -> dict[str, str]:
+    """What is wrong with each tag that would otherwise become a class of its own."""
+    if not are_span_tags(counts):
+        advice = "is not a span tag, unlike most here. Write O, or a form like B-PER or I-PER."
+        return {tag: advice for tag in counts if not _SPAN_TAG.fullmatch(tag)}
+    slips = {}
+    usual: dict[str, str] = {}
+    for tag, _ in counts.most_common():
+        label = _parse(tag)[1]
+        if (spelling := usual.setdefault(label.casefold(), label)) != label:
+            slips[tag] = f"differs only in case from the label {spelling!r}. Spell both alike."
+    return slips
+
+
+class TagSet:
+    """The tags of a task in a fixed order, and what their scheme allows."""
+
+    def __init__(self, tags: Iterable[str]) -> None:
+        self.tags = list(tags)
+        self.ids = {tag: index for index, tag in enumerate(self.tags)}
+        if len(self.ids) != len(self.tags):
+            raise ValueError(f"tags must be distinct, got {self.tags}")
+        self.has_spans = are_span_tags(self.ids)
+
+    @classmethod
+    def from_sentences(cls, sentences: Iterable[Sentence]) -> "TagSet":
+        tags = {tag for sentence in sentences for tag in sentence.tags}
+        if len(tags) > MAX_TAGS:
+            raise DataError(
+                f"The training data has {len(tags):,} distinct tags, and the limit is "
+                f"{MAX_TAGS:,}. Is data.tag_column the right column?"
+            )
+        return cls(sorted(tags, key=lambda tag: (tag != "O", tag)))
+
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    def check_comparable(self, sentences: Sequence[Sentence]) -> None:
+        """Refuse gold tags of another kind than these: they come from the wrong column."""
+        gold = {tag for sentence in sentences for tag in sentence.tags} - {"O"}
+        if gold - self.ids.keys() and are_span_tags(gold | {"O"}) != self.has_spans:
+            sentence = next(s for s in sentences if set(s.tags) - {"O", *self.tags})
+            raise DataError(
+                f"{sentence.place()}: the tags here are like {sorted(gold)[:3]}, but those of the "
+                f"training data are like {self.tags[:3]}. Is tag_column the right column?"
+            )
+
+    def encode(self, tags: Iterable[str]) -> list[int]:
+        """Ids of the tags, with IGNORE for one that is not in the set."""
+        return [self.ids.get(tag, IGNORE) for tag in tags]
+
+    def decode(self, ids: Iterable[int]) -> list[str]:
+        """Tags of the ids, leaving out IGNORE."""
+        return [self.tags[index] for index in ids if index != IGNORE]
+
+    def inside(self, label: str) -> int:
+        """The id of the tag that carries on a span in IOB2, or IGNORE if there is none."""
+        return self.ids.get(_spell("I", label), IGNORE)
+
+    def forbidden_moves(self) -> Moves:
+        """The moves that would break a span. Plain labels and IO have none."""
+        parsed = [_parse(tag) if self.has_spans else ("O", "") for tag in self.tags]
+        roles, labels = np.array(parsed).T
+        is_open = np.isin(roles, ["B", "I"])
+        # A label needs its B only if it has one, and likewise its E.
+        must_follow = np.isin(roles, ["I", "E"]) & np.isin(labels, labels[roles == "B"])
+        must_go_on = is_open & np.isin(labels, labels[roles == "E"])
+        goes_on = is_open[:, None] & np.isin(roles, ["I", "E"]) & (labels[:, None] == labels)
+        return Moves((must_go_on[:, None] | must_follow) & ~goes_on, must_follow, must_go_on)
