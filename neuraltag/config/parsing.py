@@ -1,0 +1,130 @@
+"""From a YAML file or a dict, and overrides, to a checked config."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from neuraltag.config.schema import Config
+from neuraltag.errors import ConfigError, suggest
+
+ConfigSource = str | PathLike[str] | Mapping[str, Any]
+Schema = TypeVar("Schema", bound=BaseModel)
+
+_PATH_KEYS = ["data.train", "data.dev", "data.test", "model.vectors", "model.pretrained", "output"]
+
+
+def load_config(source: ConfigSource, overrides: Sequence[str] = ()) -> Config:
+    """Paths in a file are relative to that file; those in a dict or an override are left alone."""
+    if isinstance(source, Mapping):
+        values, name = dict(source), "the config"
+    else:
+        values, name = _read_file(Path(source)), str(source)
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise ConfigError(f"{override!r} is not an override. Write it like training.epochs=5.")
+        values = _with_value(values, key, None if text in ("", "null") else text)
+    if not isinstance(source, Mapping) and values.get("output") is None:
+        values["output"] = Path(source).parent / "runs" / Path(source).stem
+    return validate(Config, values, name)
+
+
+def validate(schema: type[Schema], values: Mapping[str, Any], name: str) -> Schema:
+    """Check values against a schema, and report all their faults together."""
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        faults = "".join(f"\n  {_explain(schema, fault)}" for fault in error.errors())
+        raise ConfigError(f"In {name}:{faults}") from None
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves scalars as text for the schema to convert, so that `2e-5` and `no` mean what they say.
+
+    It also refuses a repeated key, which PyYAML would let win.
+    """
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [(tag, rule) for tag, rule in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"the key {key.value!r} is repeated; keep one of them"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise ConfigError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if not isinstance(values, dict):
+        raise ConfigError(f"{path} is not a config: it should have the sections data and model.")
+
+    for key in _PATH_KEYS:
+        *section, name = key.split(".")
+        holder = values.get(section[0]) if section else values
+        if isinstance(holder, dict) and isinstance(holder.get(name), str) and holder[name]:
+            resolved = path.parent / Path(holder[name]).expanduser()
+            if name != "pretrained" or resolved.is_dir():  # or else it is a Hub id
+                holder[name] = str(resolved)
+    return values
+
+
+def _with_value(values: Any, key: str, value: str | None) -> dict[str, Any]:
+    """A copy with `key`, a dotted path, set."""
+    first, _, rest = key.partition(".")
+    values = values if isinstance(values, Mapping) else {}
+    return {**values, first: _with_value(values.get(first), rest, value) if rest else value}
+
+
+def _explain(schema: type[BaseModel], fault: Any) -> str:
+    """One of pydantic's errors, in the config's own terms."""
+    keys: list[str] = []
+    sections = [schema]
+    for part in fault["loc"]:
+        if len(sections) > 1:  # pydantic names the member of a union, which is no key
+            sections = [section for section in sections if _type_name(section) == part]
+            continue
+        keys.append(str(part))
+        known = sections[0].model_fields
+        if part in known:
+            annotation: Any = known[part].annotation
+            kinds = get_args(annotation) or [annotation]
+            sections = [k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)]
+    key, value = ".".join(keys), fault["input"]
+
+    match fault["type"]:
+        case "extra_forbidden":
+            return f"{key}: unknown key. {suggest(keys[-1], known)}"
+        case "missing":
+            return f"{key}: missing."
+        case "union_tag_not_found":
+            return f"{key}.type: missing. {suggest('', map(_type_name, sections))}"
+        case "union_tag_invalid":
+            advice = suggest(value["type"], map(_type_name, sections))
+            return f"{key}.type: {value['type']!r} is unknown. {advice}"
+        case "model_type" | "model_attributes_type":
+            return f"{key}: expected a section of indented `key: value` lines."
+        case "value_error":
+            return f"{key}: {fault['ctx']['error']}."
+    return f"{key}: {fault['msg']}; got {value!r:.60}."
+
+
+def _type_name(section: type[BaseModel]) -> str:
+    return str(get_args(section.model_fields["type"].annotation)[0])

@@ -1,0 +1,1 @@
+"""Annotated data: reading it, writing it, fetching it, and splitting it."""

@@ -1,0 +1,56 @@
+"""From a file to sentences."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from neuraltag.config.parsing import validate
+from neuraltag.config.schema import ReadOptions
+from neuraltag.data import conll
+from neuraltag.data.columns import find_tag_column, find_word_column
+from neuraltag.data.files import read_lines
+from neuraltag.errors import DataError
+from neuraltag.sentence import Origin, Sentence
+from neuraltag.tags import normalise
+
+
+def read(path: str | PathLike[str], **options: Any) -> list[Sentence]:
+    """The sentences of a CoNLL or CoNLL-U file, plain or gzipped, with span tags as IOB2.
+
+    The options are `tag_column`, `word_column`, `format` and `encoding`, as in a config.
+    """
+    return normalise(read_file(Path(path), validate(ReadOptions, options, "the options")))
+
+
+def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[Sentence]:
+    """The sentences with their tags as they are written, or with none."""
+    format = options.format or ("conllu" if ".conllu" in path.suffixes else None)
+    table = conll.parse(list(read_lines(path, options.encoding)), str(path), format)
+    if not table.blocks:
+        return []
+    _refuse_sentence_ids(table)
+    word = find_word_column(table, options.word_column)
+    tag = find_tag_column(table, options.tag_column, word) if tagged else None
+
+    sentences = []
+    for block in table.blocks:
+        sentence = Sentence(
+            [row[word] for row in block.rows],
+            [] if tag is None else [row[tag].strip() for row in block.rows],
+            block.document,
+            Origin(table.path, block.line_numbers, block.lines if table.is_conllu else ()),
+        )
+        if "" in sentence.tags:
+            raise DataError(f"{sentence.place(sentence.tags.index(''))}: the tag is missing.")
+        sentences.append(sentence)
+    return sentences
+
+
+def _refuse_sentence_ids(table: conll.Table) -> None:
+    """A table that marks its sentences by id would otherwise be read as one sentence."""
+    for index, heading in enumerate(table.headings):
+        if "sent" in heading and len(table.blocks) == 1 and len({*table.column(index)} - {""}) > 1:
+            raise DataError(
+                f"{table.path}: sentences are marked only by the column {heading!r}. "
+                "Put a blank line after each sentence."
+            )

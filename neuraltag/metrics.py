@@ -1,0 +1,116 @@
+"""Scores from counts that add up, so that any split into batches gives the same result."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from operator import eq
+from typing import Any
+
+from neuraltag.tags import find_spans
+
+
+@dataclass(frozen=True)
+class Matches:
+    """How many spans are in the gold data, were predicted, and both."""
+
+    support: int
+    predicted: int
+    correct: int
+
+    @property
+    def precision(self) -> float:
+        return _ratio(self.correct, self.predicted)
+
+    @property
+    def recall(self) -> float:
+        return _ratio(self.correct, self.support)
+
+    @property
+    def f1(self) -> float:
+        return _ratio(2 * self.correct, self.support + self.predicted)
+
+    def to_dict(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in ("precision", "recall", "f1", "support")}
+
+
+@dataclass(repr=False)
+class Scores:
+    """Word accuracy and, for span tasks, exact-match span scores as conlleval gives them.
+
+    All are from 0 to 1. For plain labels the span scores are None.
+    """
+
+    has_spans: bool
+    known_tags: Collection[str] | None = None
+    words: int = 0
+    correct_words: int = 0
+    unseen_tags: Counter[str] = field(default_factory=Counter)  # in gold, but not in `known_tags`
+    _gold: Counter[str] = field(default_factory=Counter)
+    _predicted: Counter[str] = field(default_factory=Counter)
+    _correct: Counter[str] = field(default_factory=Counter)
+
+    def add(self, gold: Sequence[str], predicted: Sequence[str]) -> None:
+        """Count one sentence."""
+        self.words += len(gold)
+        self.correct_words += sum(map(eq, gold, predicted))
+        if self.known_tags is not None:
+            self.unseen_tags.update(tag for tag in gold if tag not in self.known_tags)
+        if self.has_spans:
+            wanted, found = set(find_spans(gold)), set(find_spans(predicted))
+            self._gold.update(span.label for span in wanted)
+            self._predicted.update(span.label for span in found)
+            self._correct.update(span.label for span in wanted & found)
+
+    @property
+    def accuracy(self) -> float:
+        return _ratio(self.correct_words, self.words)
+
+    @property
+    def overall(self) -> Matches:
+        return Matches(self._gold.total(), self._predicted.total(), self._correct.total())
+
+    @property
+    def per_type(self) -> dict[str, Matches]:
+        return {
+            label: Matches(self._gold[label], self._predicted[label], self._correct[label])
+            for label in sorted(self._gold | self._predicted)
+        }
+
+    @property
+    def precision(self) -> float | None:
+        return self.overall.precision if self.has_spans else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.overall.recall if self.has_spans else None
+
+    @property
+    def f1(self) -> float | None:
+        return self.overall.f1 if self.has_spans else None
+
+    @property
+    def headline(self) -> tuple[str, float]:
+        """The name and value of the score by which models are compared."""
+        return ("f1", self.overall.f1) if self.has_spans else ("accuracy", self.accuracy)
+
+    def describe_unseen(self) -> str:
+        examples = ", ".join(repr(tag) for tag, _ in self.unseen_tags.most_common(5))
+        return (
+            f"{self.unseen_tags.total():,} of {self.words:,} words have a tag that training never "
+            f"saw, and count as errors: {examples}{', ...' * (len(self.unseen_tags) > 5)}"
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"accuracy": self.accuracy, "words": self.words}
+        if self.has_spans:
+            result |= self.overall.to_dict()
+            result["per_type"] = {label: m.to_dict() for label, m in self.per_type.items()}
+        return result | {"unseen_tags": dict(self.unseen_tags)}
+
+    def __repr__(self) -> str:
+        names = ["accuracy", "precision", "recall", "f1"] if self.has_spans else ["accuracy"]
+        return f"Scores({', '.join(f'{name}={getattr(self, name):.4f}' for name in names)})"
+
+
+def _ratio(part: int, whole: int) -> float:
+    return part / whole if whole else 0.0
