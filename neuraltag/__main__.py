@@ -1,0 +1,3 @@
+from neuraltag.cli import main
+
+main()

@@ -1,0 +1,30 @@
+"""The command line. Each command imports what is heavy only when it runs."""
+
+import logging
+import sys
+
+import typer
+
+from neuraltag.cli import evaluate, tag, train
+from neuraltag.cli.display import StderrHandler, printable
+from neuraltag.errors import NeuralTagError
+
+app = typer.Typer(
+    help="Train sequence taggers, score them, and tag text.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (train.train, evaluate.evaluate, tag.tag):
+    app.command()(command)
+
+
+def main() -> None:
+    logger = logging.getLogger("neuraltag")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [StderrHandler()]
+    try:
+        app(prog_name="neuraltag")
+    except NeuralTagError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

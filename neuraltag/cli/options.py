@@ -1,0 +1,13 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ModelFolder = Annotated[Path, typer.Argument(help="A model folder.", show_default=False)]
+WordColumn = Annotated[
+    str | None, typer.Option(help="The words' column: a name, or a number counted from 0.")
+]
+Encoding = Annotated[str, typer.Option(help="The file's text encoding.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]

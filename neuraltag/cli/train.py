@@ -1,0 +1,27 @@
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from neuraltag.cli.display import show_scores
+
+
+def train(
+    config: Annotated[Path, typer.Argument(help="A YAML config.", show_default=False)],
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(help="Settings to change, like training.epochs=5.", show_default=False),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a finished model at the output.")
+    ] = False,
+) -> None:
+    """Train a model, keep its best epoch on dev, score it on test, and save it."""
+    from neuraltag.config.parsing import load_config
+    from neuraltag.training.run import run
+
+    settings = load_config(config, overrides or ())
+    for split, scores in run(settings, overwrite).scores.items():
+        show_scores(split, scores)
+    logging.getLogger(__name__).info("Saved the model in %s", settings.output)

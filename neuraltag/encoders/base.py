@@ -1,0 +1,52 @@
+"""What every encoder does."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from torch import nn
+
+from neuraltag.features.base import Featurizer
+from neuraltag.sentence import Sentence
+
+
+class Encoder(nn.Module):
+    """`forward` takes the featurizer's inputs as tensors, and gives emissions [B, T, K]."""
+
+    featurizer: Featurizer
+
+    @classmethod
+    def create(cls, config: Any, sentences: Sequence[Sentence], num_tags: int) -> Self:
+        """An encoder that is ready to be trained on these sentences."""
+        raise NotImplementedError
+
+    @classmethod
+    def restore(cls, config: Any, folder: Path, num_tags: int) -> Self:
+        """An encoder of the shape that `save` described, ready for its weights."""
+        raise NotImplementedError
+
+    def save(self, folder: Path) -> None:
+        """Write all that `restore` needs, which is all but the weights."""
+        self.featurizer.save(folder)
+
+
+class Recipe(NamedTuple):
+    """An encoder's defaults for training."""
+
+    epochs: int
+    batch_size: int
+    learning_rate: float
+
+
+class NeuralEncoder(Encoder):
+    """An encoder that is trained by gradient descent."""
+
+    output: nn.Linear  # scores the tags, and learns at the head's rate
+    recipe: Recipe
+
+
+def encoder_class(name: str) -> type[Encoder]:
+    """Import an encoder only when it is wanted: transformers alone takes seconds."""
+    encoder: type[Encoder] = import_module(f"neuraltag.encoders.{name}").ENCODER
+    return encoder

@@ -1,0 +1,133 @@
+"""Word embeddings and a character CNN under a bidirectional LSTM (after Ma and Hovy, 2016)."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, embedding_bag
+
+from neuraltag.config.schema import BiLSTMConfig
+from neuraltag.data.vectors import read_vectors
+from neuraltag.encoders.base import NeuralEncoder, Recipe
+from neuraltag.features.words import (
+    NGRAM,
+    UNKNOWN,
+    CharacterFeaturizer,
+    count_words,
+    fold,
+    known_characters,
+)
+from neuraltag.sentence import Sentence
+
+CHARACTER_SIZE = 32
+
+
+class BiLSTM(NeuralEncoder):
+    recipe = Recipe(epochs=20, batch_size=32, learning_rate=4e-3)
+    vectors: Tensor  # [pretrained words + 1, size], fixed
+    drop_rates: Tensor  # [words + 1] how often each word is hidden in training
+
+    def __init__(
+        self, config: BiLSTMConfig, featurizer: CharacterFeaturizer, vector_size: int, num_tags: int
+    ) -> None:
+        super().__init__()
+        self.featurizer = featurizer
+        self.words = nn.Embedding(len(featurizer.words) + 1, config.word_size)
+        nn.init.normal_(self.words.weight, std=0.1)
+        self.register_buffer("drop_rates", torch.zeros(len(featurizer.words) + 1))
+        self.register_buffer("vectors", torch.zeros(len(featurizer.vector_words) + 1, vector_size))
+        self.characters = nn.Embedding(len(featurizer.characters) + 1, CHARACTER_SIZE)
+        self.filters = nn.Linear(NGRAM * CHARACTER_SIZE, config.character_filters)
+        sizes = [config.word_size + vector_size + config.character_filters]
+        sizes += [2 * config.hidden_size] * (config.layers - 1)
+        self.layers = nn.ModuleList(BothWays(size, config.hidden_size) for size in sizes)
+        self.dropout = config.dropout
+        self.output = nn.Linear(2 * config.hidden_size, num_tags)
+
+    @classmethod
+    def create(cls, config: BiLSTMConfig, sentences: Sequence[Sentence], num_tags: int) -> Self:
+        written = count_words(sentences)
+        folded: Counter[str] = Counter()
+        for word, count in written.items():
+            folded[fold(word)] += count
+        wanted = {*written, *map(str.lower, written)}
+        vectors = read_vectors(config.vectors, wanted) if config.vectors else {}
+        featurizer = CharacterFeaturizer(list(folded), known_characters(written), list(vectors))
+
+        encoder = cls(config, featurizer, len(next(iter(vectors.values()), ())), num_tags)
+        counts = torch.tensor(list(folded.values()))
+        encoder.drop_rates[1:] = config.word_dropout / (config.word_dropout + counts)
+        if vectors:
+            table = torch.from_numpy(np.stack(list(vectors.values())))
+            # Sets of vectors differ tenfold in scale.
+            encoder.vectors[1:] = table / (2 * table.square().mean().sqrt().clamp(min=1e-6))
+        return encoder
+
+    @classmethod
+    def restore(cls, config: BiLSTMConfig, folder: Path, num_tags: int) -> Self:
+        vector_size = json.loads((folder / "encoder.json").read_bytes())["vector_size"]
+        return cls(config, CharacterFeaturizer.load(folder), vector_size, num_tags)
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        (folder / "encoder.json").write_text(json.dumps({"vector_size": self.vectors.shape[1]}))
+
+    def forward(
+        self,
+        words: Tensor,
+        vectors: Tensor,
+        ngrams: Tensor,
+        ngram_starts: Tensor,
+        places: Tensor,
+        lengths: Tensor,
+    ) -> Tensor:
+        if self.training:
+            hidden = torch.rand(words.shape, device=words.device) < self.drop_rates[words]
+            words = words.masked_fill(hidden, UNKNOWN)
+        filtered = self.filters(self.characters(ngrams).flatten(1))  # [C, filters]
+        rows = torch.arange(len(filtered), device=words.device)
+        spellings = embedding_bag(rows, filtered, ngram_starts, mode="max")  # [U, filters]
+        distinct = torch.cat([self.words(words), self.vectors[vectors], spellings], dim=1)
+
+        states = embedding(places, distinct)  # [B, T, size]
+        for layer in self.layers:
+            states = layer(self._drop(states), lengths)
+        emissions: Tensor = self.output(self._drop(states))
+        return emissions
+
+    def _drop(self, states: Tensor) -> Tensor:
+        """Dropout. On a CPU, `rand` is several times quicker than the `bernoulli_` in torch's."""
+        if not self.training:
+            return states
+        return states * torch.rand_like(states).ge_(self.dropout).div_(1 - self.dropout)
+
+
+class BothWays(nn.Module):
+    """A bidirectional LSTM layer that never reads padding.
+
+    Packing would do that too, but forgoes the fused CPU kernel. Here the second LSTM reads each
+    sentence reversed in place, so for both of them the padding comes after the words.
+    """
+
+    def __init__(self, input_size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.ahead = nn.LSTM(input_size, hidden_size, batch_first=True)
+        self.back = nn.LSTM(input_size, hidden_size, batch_first=True)
+
+    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
+        B, T, _ = states.shape
+        places = torch.arange(B * T, device=states.device).view(B, T)
+        mirrored = places[:, :1] + (lengths[:, None] - 1 - places[0]) % T
+
+        def reverse(values: Tensor) -> Tensor:
+            return embedding(mirrored, values.flatten(0, 1))
+
+        return torch.cat([self.ahead(states)[0], reverse(self.back(reverse(states))[0])], dim=2)
+
+
+ENCODER = BiLSTM

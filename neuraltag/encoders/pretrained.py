@@ -1,0 +1,86 @@
+"""Getting a network and its tokenizer out of transformers, without running any code of theirs."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+from transformers.initialization import no_init_weights
+
+from neuraltag.errors import ModelError
+
+# Dropping attention weights forgoes the fused attention kernel, and does not help tagging.
+_ATTENTION_DROPOUTS = ["attention_probs_dropout_prob", "attention_dropout"]
+
+
+def load_pretrained(name: str) -> tuple[Any, Any]:
+    """The network, in float32, and the tokenizer of a Hub id or a folder."""
+    try:
+        with _quiet():
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if config.is_encoder_decoder:
+                raise ValueError("it is an encoder-decoder, and tagging needs an encoder")
+            config.update({key: 0.0 for key in _ATTENTION_DROPOUTS if hasattr(config, key)})
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+                raise ValueError("it has no tokenizer that the tokenizers library can run")
+            network, report = transformers.AutoModel.from_pretrained(
+                name,
+                config=config,
+                dtype=torch.float32,
+                trust_remote_code=False,
+                output_loading_info=True,
+            )
+            if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+                raise ValueError(f"it lacks {len(missing)} weights, such as {missing[0]}")
+    except Exception as error:  # the Hub client and transformers share no base class
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise ModelError(
+            f"model.pretrained: cannot load {name!r}: {reason}. "
+            "Give the id of an encoder on the Hugging Face Hub, or its folder."
+        ) from error
+    return _without_pooler(network), tokenizer
+
+
+def describe(network: Any) -> str:
+    """The architecture, as JSON for `build`."""
+    settings = json.loads(network.config.to_json_string(use_diff=False))
+    return json.dumps(_architecture(settings), indent=2)
+
+
+def build(description: bytes) -> Any:
+    """The network that `describe` gave, with its weights not yet set."""
+    config = transformers.AutoConfig.for_model(**_architecture(json.loads(description)))
+    with _quiet(), no_init_weights():
+        network = transformers.AutoModel.from_config(
+            config, dtype=torch.float32, trust_remote_code=False
+        )
+    return _without_pooler(network)
+
+
+def _architecture(settings: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the settings that name a path, or code or kernels to fetch."""
+    return {
+        key: _architecture(value) if isinstance(value, dict) else value
+        for key, value in settings.items()
+        if not key.endswith(("name_or_path", "auto_map", "_implementation", "_internal"))
+    }
+
+
+def _without_pooler(network: Any) -> Any:
+    if hasattr(network, "pooler"):
+        network.pooler = None
+    return network
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hold back transformers' table of the pretraining weights that tagging leaves unused."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)

@@ -1,0 +1,27 @@
+"""Batches of similar length, so that little is spent on padding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+MAX_POSITIONS = 4096  # in a padded batch, unless one sentence alone has more
+
+
+def batch_by_size(
+    sizes: Sequence[int], max_sentences: int, shuffler: np.random.Generator | None = None
+) -> list[list[int]]:
+    """Indices into `sizes`, each in one batch.
+
+    A shuffler varies which sentences of equal size meet, and the order of the batches, but not
+    their number.
+    """
+    order = shuffler.permutation(len(sizes)).tolist() if shuffler else range(len(sizes))
+    batches: list[list[int]] = []
+    for index in sorted(order, key=sizes.__getitem__):
+        count = len(batches[-1]) + 1 if batches else max_sentences + 1
+        if count > max_sentences or count * sizes[index] > MAX_POSITIONS:
+            batches.append([])
+        batches[-1].append(index)
+    if shuffler:
+        batches = [batches[index] for index in shuffler.permutation(len(batches))]
+    return batches

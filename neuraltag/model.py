@@ -1,0 +1,48 @@
+"""An encoder with its head."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+from neuraltag.chain.layer import CRF
+from neuraltag.config.schema import ModelConfig
+from neuraltag.encoders.base import Encoder
+from neuraltag.errors import ConfigError
+from neuraltag.tags import IGNORE, TagSet
+
+
+class Model(nn.Module):
+    """Every head decodes as a chain. Under `softmax` its transition scores stay zero."""
+
+    def __init__(self, config: ModelConfig, tagset: TagSet, encoder: Encoder) -> None:
+        super().__init__()
+        self.config = config
+        self.tagset = tagset
+        self.encoder = encoder
+        self.crf = CRF.from_labels(tagset.tags)
+        self.crf.requires_grad_(config.head == "crf")
+
+    def forward(self, inputs: Mapping[str, Tensor]) -> Tensor:
+        """Emissions, [B, T, K]."""
+        emissions: Tensor = self.encoder(**inputs)
+        return emissions
+
+    def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
+        """The negative log-likelihood, summed over the batch. Padding is tagged IGNORE."""
+        if self.config.head == "crf":
+            return self.crf.loss(emissions, tags, reduction="sum")
+        return nn.functional.cross_entropy(
+            emissions.flatten(0, 1).float(), tags.flatten(), ignore_index=IGNORE, reduction="sum"
+        )
+
+
+def choose_device(name: str) -> torch.device:
+    """The device of that name, or for `auto` a GPU if there is one."""
+    gpu = torch.accelerator.current_accelerator(check_available=True)
+    available = ["cpu", gpu.type] if gpu and gpu.type in ("cuda", "mps") else ["cpu"]
+    if name != "auto" and name.partition(":")[0] not in available:
+        raise ConfigError(
+            f"There is no device {name!r} here. Use auto or {' or '.join(available)}."
+        )
+    return torch.device(available[-1] if name == "auto" else name)

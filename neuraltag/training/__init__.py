@@ -1,0 +1,1 @@
+"""Training. `run` goes from a config to a model folder; only the neural models need Lightning."""

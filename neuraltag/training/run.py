@@ -1,0 +1,82 @@
+"""From a config to a trained, scored and saved model."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from neuraltag.config.parsing import ConfigSource, load_config
+from neuraltag.config.schema import Config
+from neuraltag.data.splits import Splits, load_splits
+from neuraltag.metrics import Scores
+
+if TYPE_CHECKING:
+    from neuraltag.tagger import Tagger
+
+logger = logging.getLogger(__name__)
+
+
+class Outcome(NamedTuple):
+    tagger: "Tagger"
+    scores: dict[str, Scores]  # on dev and test, where there are any
+
+
+def train(
+    config: ConfigSource, overrides: Sequence[str] = (), *, overwrite: bool = False
+) -> "Tagger":
+    """Train the model that a YAML file or a dict describes, and write it to the config's `output`.
+
+    Overrides are strings like `training.epochs=5`. A finished model is replaced only if `overwrite`.
+    """
+    return run(load_config(config, overrides), overwrite).tagger
+
+
+def run(config: Config, overwrite: bool) -> Outcome:
+    # The data is checked before torch is imported, so that a mistake shows at once.
+    splits = load_splits(config.data, config.training.seed)
+    logger.info(
+        "%s sentences for training, %s for dev, %s for test; %d %s",
+        *(f"{len(split):,}" for split in (splits.train, splits.dev, splits.test)),
+        len(splits.tagset),
+        "span tags" if splits.tagset.has_spans else "plain labels",
+    )
+    from neuraltag import storage
+
+    with storage.staging(config.output, overwrite) if config.output else nullcontext() as folder:
+        return _fit(config, splits, folder)
+
+
+def _fit(config: Config, splits: Splits, folder: Path | None) -> Outcome:
+    import torch
+
+    from neuraltag import storage
+    from neuraltag.encoders.base import encoder_class
+    from neuraltag.encoders.hmm import HMM
+    from neuraltag.loading import make_tagger
+    from neuraltag.model import Model, choose_device
+
+    device = choose_device(config.training.device)
+    torch.manual_seed(config.training.seed)
+    encoder = encoder_class(config.model.type).create(
+        config.model, splits.train, len(splits.tagset)
+    )
+    model = Model(config.model, splits.tagset, encoder)
+    saved = storage.Saved(model, config.data)
+
+    record: dict[str, Any] = {}
+    if isinstance(encoder, HMM):
+        tags = splits.tagset.encode(tag for sentence in splits.train for tag in sentence.tags)
+        encoder.count(splits.train, tags, model.crf)
+        evaluate = make_tagger(saved, device).evaluate
+        held_out = {"dev": splits.dev, "test": splits.test}
+        scores = {name: evaluate(split) for name, split in held_out.items() if split}
+    else:
+        from neuraltag.training.loop import fit
+
+        record, scores = fit(model, splits, config.training, device, folder)
+
+    if folder:
+        record["scores"] = {name: value.to_dict() for name, value in scores.items()}
+        storage.save(saved, folder, record)
+    return Outcome(make_tagger(saved, device), scores)
