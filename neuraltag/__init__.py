@@ -9,8 +9,8 @@ from neuraltag.sentence import Entity, Sentence, TaggedText
 if TYPE_CHECKING:
     from neuraltag.chain.layer import CRF
     from neuraltag.data.reading import read
-    from neuraltag.metrics import Scores
     from neuraltag.loading import load
+    from neuraltag.metrics import Scores
     from neuraltag.tagger import Tagger
     from neuraltag.training.run import train
 

@@ -1,4 +1,4 @@
-"""The model folder: JSON, CSV and safetensors, written all at once and read without running code."""
+"""The model folder: JSON, CSV and safetensors, written at once and read without running code."""
 
 import json
 import secrets

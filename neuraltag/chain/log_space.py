@@ -48,7 +48,7 @@ def forward_backward(
 def expected_counts(
     emissions: Array, between: Array, start: Array, end: Array
 ) -> tuple[Array, Array]:
-    """The marginals [T, K] and the expected number of each move [K, K]; zero if there is no path."""
+    """The marginals [T, K] and the expected number of each move [K, K]; zero with no path."""
     T, K = emissions.shape
     alpha, beta, log_z = forward_backward(emissions, between, start, end)
     marginals, moves = np.zeros((T, K)), np.zeros((K, K))

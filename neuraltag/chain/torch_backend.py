@@ -1,4 +1,4 @@
-"""The forward algorithm and Viterbi in plain torch, for any device. Autograd does the backward pass.
+"""The forward algorithm and Viterbi in plain torch, for any device. Autograd does the rest.
 
 A masked position leaves the recursion's state as it was, so its neighbours become adjacent.
 """

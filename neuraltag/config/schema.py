@@ -126,7 +126,7 @@ class BiLSTMConfig(NeuralConfig):
     dropout: Share = 0.5
     """Dropout on the LSTM's input and output."""
     word_dropout: NonNegativeFloat = 1.0
-    """In training, a word seen n times is unknown with probability word_dropout / (word_dropout + n)."""
+    """At a value of a, training hides a word seen n times with probability a / (a + n)."""
     vectors: Path | None = None
     """A text file of GloVe, word2vec or fastText vectors, which are added as fixed inputs."""
 
@@ -136,7 +136,7 @@ class TransformerConfig(NeuralConfig):
     pretrained: str = Field("google-bert/bert-base-cased", min_length=1)
     """A model's id on the Hugging Face Hub, or its folder."""
     window: int | None = Field(None, ge=8)
-    """Subwords that the encoder reads at once. Left out, enough for the longest training sentence, from 64 to 512."""
+    """Subwords read at once. Left out, those of the longest training sentence, within 64 to 512."""
     dropout: Share = 0.1
     """Dropout on the encoder's output."""
 

@@ -40,7 +40,7 @@ class HMM(Encoder):
 
     @torch.no_grad()
     def count(self, sentences: Sequence[Sentence], tag_ids: list[int], crf: CRF) -> None:
-        """Estimate the emissions, and the chain's start and transition scores, from running tags."""
+        """Estimate the emissions, and the CRF's start and transition scores, from running tags."""
         V, K = self.emissions.shape
         running = Sentence([word for sentence in sentences for word in sentence.words])
         words, tags = (
@@ -51,7 +51,7 @@ class HMM(Encoder):
         emitted = _count_pairs(tags, words, K, V)
         # Words seen once stand in for those never seen (Good-Turing).
         emitted[:, UNKNOWN] = emitted[:, emitted.sum(0) == 1].sum(1) + 0.5
-        # A little of each word's count goes to the tags that take new words, so that none is ruled out.
+        # Every word gets a little of each tag that takes new words, so that none is ruled out.
         emitted += 0.1 * emitted[:, [UNKNOWN]] / emitted[:, UNKNOWN].sum()
         self.emissions.copy_((emitted / emitted.sum(1, keepdim=True)).log().T)
 

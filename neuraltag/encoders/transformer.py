@@ -72,7 +72,7 @@ class Transformer(NeuralEncoder):
 
 
 def _positions(network: Any) -> int:
-    """How many pieces the network can place. RoBERTa and its kin count from after the padding id."""
+    """How many pieces the network can place. RoBERTa counts from after its padding id."""
     positions = getattr(network.config, "max_position_embeddings", 0)
     table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
     padding = getattr(table, "padding_idx", None)

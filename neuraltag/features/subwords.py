@@ -14,7 +14,7 @@ from neuraltag.sentence import Sentence
 
 
 class Window(NamedTuple):
-    """The encoder reads words `start` to `stop`, and is asked about those from `first` to `last`."""
+    """The encoder reads words `start` to `stop`, and is asked about `first` to `last`."""
 
     start: int
     first: int

@@ -27,7 +27,7 @@ def train(
 ) -> "Tagger":
     """Train the model that a YAML file or a dict describes, and write it to the config's `output`.
 
-    Overrides are strings like `training.epochs=5`. A finished model is replaced only if `overwrite`.
+    Overrides are strings like `training.epochs=5`. Only `overwrite` replaces a finished model.
     """
     return run(load_config(config, overrides), overwrite).tagger
 

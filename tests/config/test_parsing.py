@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import pytest
+
+from neuraltag import ConfigError
+from neuraltag.config.parsing import load_config
+from neuraltag.data.corpora import CORPORA
+
+EXAMPLES = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
+BASE = "data:\n  train: a.conll\nmodel:\n  type: transformer\n"
+
+
+def test_the_examples_are_valid_and_cover_every_model():
+    configs = [load_config(path) for path in EXAMPLES]
+    assert {config.model.type for config in configs} == {"hmm", "bilstm", "transformer"}
+    assert all(config.data.corpus in [*CORPORA, "sample"] for config in configs)
+
+
+def test_paths_in_a_file_are_relative_to_it_and_overrides_are_not(write, tmp_path):
+    (tmp_path / "bert").mkdir()
+    path = write(BASE + "  pretrained: bert\n", "ner.yaml")
+    config = load_config(path, ["data.dev=b.conll", "training.epochs=7"])
+    assert (config.data.train, config.data.dev) == (tmp_path / "a.conll", Path("b.conll"))
+    assert config.model.pretrained == str(tmp_path / "bert")
+    assert config.output == tmp_path / "runs" / "ner"
+    assert config.training.epochs == 7
+
+
+def test_a_hub_id_is_not_taken_for_a_path(write):
+    assert load_config(write(BASE + "  pretrained: a/b\n")).model.pretrained == "a/b"
+
+
+def test_an_empty_override_unsets_a_key_and_leaves_the_dict_alone():
+    values = {"data": {"corpus": "wnut17"}, "model": {"type": "hmm"}}
+    assert load_config(values, ["data.corpus=", "data.train=a"]).data.corpus is None
+    assert values["data"] == {"corpus": "wnut17"}
+
+
+def test_scalars_mean_what_they_say(write):
+    path = write(BASE + "training:\n  learning_rate: 2e-5\n  seed: 010\noutput: no\n")
+    config = load_config(path)
+    assert (config.training.learning_rate, config.training.seed) == (2e-5, 10)
+    assert config.output.name == "no"
+
+
+def test_a_file_saved_on_windows_reads_the_same(write):
+    expected = load_config(write(BASE))
+    assert load_config(write("\ufeff" + BASE.replace("\n", "\r\n"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (BASE + "training:\n  epoch: 3\n", "training.epoch: unknown key. Did you mean 'epochs'"),
+        (BASE + "  pretrain: x\n", "model.pretrain: unknown key. Did you mean 'pretrained'"),
+        (BASE + "ouput: x\n", "ouput: unknown key. Did you mean 'output'"),
+        (BASE + "  type: hmm\n", "line 5: .*'type' is repeated"),
+        (BASE.replace("transformer", "lstm"), "model.type: 'lstm' .* Did you mean 'bilstm'"),
+        (BASE.replace("type", "head"), "model.type: missing. Choose from: hmm, bilstm"),
+        (BASE + "training:\n  epochs: 0\n  clip: x\n", "(?s)training.epochs: .*training.clip: "),
+        (BASE + "training: 3\n", "training: expected a section"),
+        (BASE.replace("train", "dev"), "data: Give train"),
+        (BASE.replace("a.conll", "[a, b]"), "data.train: Expected the path of one file"),
+        (BASE.replace("  type", "\ttype"), "line 4: not valid YAML"),
+        (BASE + "output: !!python/name:os.getcwd\n", "line 5: not valid YAML"),
+        ("", "not a config"),
+        (b"output: caf\xe9\n", "UTF-8"),
+    ],
+)
+def test_a_mistake_is_named(write, text, message):
+    with pytest.raises(ConfigError, match=message):
+        load_config(write(text, "config.yaml"))

@@ -1,0 +1,91 @@
+"""What must hold for every encoder and head."""
+
+import shutil
+
+import numpy as np
+import pytest
+import torch
+
+import neuraltag
+from neuraltag import Sentence
+from neuraltag.storage import restore
+from neuraltag.training.batches import Batches
+from tests.conftest import FAMILIES
+from tests.examples import SENTENCES
+
+NEURAL = ["bilstm", "bilstm softmax", "bert softmax", *FAMILIES]
+
+
+@pytest.fixture(params=["hmm", *NEURAL])
+def name(request):
+    return request.param
+
+
+@pytest.fixture
+def tagger(trained, name):
+    return trained(name)[0]
+
+
+def emissions(tagger, sentences):
+    return tagger.emit(tagger.featurizer(sentences))
+
+
+def test_it_learns(tagger):
+    assert tagger.evaluate(SENTENCES).f1 == 1
+
+
+def test_a_moved_folder_gives_the_same_scores(trained, name, tmp_path):
+    tagger, folder = trained(name)
+    loaded = neuraltag.load(shutil.copytree(folder, tmp_path / "moved"))
+    assert {path.suffix for path in folder.iterdir()} <= {".json", ".csv", ".safetensors"}
+    assert np.array_equal(emissions(loaded, SENTENCES), emissions(tagger, SENTENCES))
+    assert loaded("Bob Lee left Rome") == tagger("Bob Lee left Rome")
+
+
+def test_the_rest_of_the_batch_changes_nothing(tagger):
+    batch = [*SENTENCES[::5], Sentence(["x" * 300, "Ann"] * 30), Sentence(["Oslo"])]
+    together = emissions(tagger, batch)
+    for sentence, scores, tags in zip(batch, together, tagger.tag(batch), strict=True):
+        alone = emissions(tagger, [sentence])[0]
+        np.testing.assert_allclose(scores[: len(alone)], alone, atol=1e-4)
+        assert tagger.tag([sentence.words]) == [tags]
+
+
+@pytest.mark.parametrize("odd", [["\u200b", "", "[SEP]"], ["https://" + "a1/" * 1000], ["\ud800"]])
+def test_odd_words_each_get_a_tag_and_shift_no_other(tagger, odd):
+    [tags] = tagger.tag([["Ann", *odd, "in", "Oslo"]])
+    assert len(tags) == len(odd) + 3
+    assert (tags[0], tags[-1]) == ("B-PER", "B-LOC")
+
+
+def test_each_name_in_five_thousand_words_is_found_once(tagger):
+    # The period is odd, so names fall on every place in a window, edges included.
+    found = tagger("we and they came to New York " * 714 + "in Oslo")
+    assert len(found.tags) == 5000
+    assert [entity.text for entity in found.entities] == ["New York"] * 714 + ["Oslo"]
+
+
+def test_offsets_index_the_callers_text(tagger):
+    text = "  👍 and\r\nwe\u0301 met Bob  Lee in Oslo"
+    entities = tagger(text).entities
+    assert [text[entity.start : entity.end] for entity in entities[-2:]] == ["Bob  Lee", "Oslo"]
+    assert all(0 < entity.probability <= 1 for entity in entities)
+
+
+def test_empty_input_gives_empty_results(tagger):
+    assert tagger.tag([]) == list(tagger.pipe([])) == []
+    assert tagger.tag([[], ["in", "Oslo"], []]) == [[], ["O", "B-LOC"], []]
+    assert tagger("").to_dict() == {"text": "", "words": [], "tags": [], "entities": []}
+
+
+@pytest.mark.parametrize("name", NEURAL)
+def test_every_trainable_parameter_gets_a_gradient(trained, name):
+    model = restore(trained(name)[1]).model.train()
+    batch = next(iter(Batches(model, SENTENCES, 36).loader()))
+    model.loss(model(batch.inputs), batch.tags).backward()
+    for key, parameter in model.named_parameters():
+        assert parameter.dtype == torch.float32
+        if "softmax" in name and key.startswith("crf."):
+            assert not parameter.any()
+        else:
+            assert parameter.grad is not None, key

@@ -1,0 +1,88 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+import neuraltag
+from neuraltag import DataError, ModelError, Sentence
+from neuraltag.config.schema import TrainingConfig
+from neuraltag.data.splits import Splits
+from neuraltag.storage import restore
+from neuraltag.training.module import TaggingModule
+from tests.examples import SENTENCES, config_for, sentence
+
+SMALL = {"type": "bilstm", "hidden_size": 16, "character_filters": 16}
+
+
+def logged(folder, name):
+    with (folder / "metrics.csv").open() as file:
+        return [float(row[name]) for row in csv.DictReader(file) if row[name]]
+
+
+@pytest.mark.parametrize("kind", ["bilstm", "transformer"])
+def test_a_seed_repeats_a_run_exactly(kind, tiny_encoder):
+    model = SMALL if kind == "bilstm" else {"type": kind, "pretrained": tiny_encoder()}
+    taggers = [neuraltag.train(config_for(model, epochs=2, seed=seed)) for seed in (1, 1, 2)]
+    first, again, other = (tagger.emit(tagger.featurizer(SENTENCES)) for tagger in taggers)
+    assert np.array_equal(first, again)
+    assert not np.allclose(first, other)
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
+    # Dev contradicts train, so the more is learnt, the worse it scores.
+    train = [sentence("a/X b/Y"), sentence("b/Y a/X")] * 20
+    dev = [Sentence(s.words, s.tags[::-1]) for s in train]
+    config = config_for(SMALL, train, epochs=30, patience=3, warmup=0.9, batch_size=8)
+    config["data"] |= {"dev": dev, "test": dev}
+    neuraltag.train(config | {"output": tmp_path / "model"})
+
+    losses = logged(tmp_path / "model", "dev_loss")
+    best = json.loads((tmp_path / "model/model.json").read_text())["training"]["best_epoch"]
+    assert len(losses) == best + 3 < 30
+    assert logged(tmp_path / "model", "test_loss") == [losses[best - 1]] != [losses[-1]]
+
+
+def test_lightnings_scores_are_those_of_the_saved_model(tmp_path):
+    config = {"data": {"corpus": "sample"}, "model": SMALL, "output": tmp_path / "model"}
+    neuraltag.train(config, ["training.epochs=4", "training.learning_rate=0.02"])
+    recorded = json.loads((tmp_path / "model/model.json").read_text())["training"]["scores"]
+    for split in ("dev", "test"):
+        sentences = neuraltag.read(neuraltag.data.corpora.fetch("sample", split))
+        scores = neuraltag.load(tmp_path / "model").evaluate(sentences)
+        assert 0 < scores.f1 < 1
+        assert scores.to_dict() == recorded[split]
+    assert logged(tmp_path / "model", "test_f1") == [pytest.approx(scores.f1)]
+
+
+def test_each_part_has_its_rate_and_all_rise_and_fall(trained):
+    model = restore(trained("bert")[1]).model
+    config = TrainingConfig(epochs=5, batch_size=1, learning_rate=1e-5, warmup=0.2)
+    module = TaggingModule(model, Splits(model.tagset, SENTENCES[:2], [], []), config)
+    [optimizer], [schedule] = module.configure_optimizers()
+    rates = {p: group["initial_lr"] for group in optimizer.param_groups for p in group["params"]}
+    assert rates.keys() == set(model.parameters())
+    assert {rates[p] for p in model.encoder.network.parameters()} == {1e-5}
+    assert 1e-5 < rates[model.encoder.output.weight] < rates[model.crf.transitions]
+    shares = [schedule["scheduler"].lr_lambdas[0](step) for step in range(11)]
+    assert shares == pytest.approx([1 / 3, 2 / 3, *np.linspace(1, 0, 9)])
+
+
+def test_it_trains_without_dev_and_with_unseen_test_tags(caplog):
+    test = [sentence("Ann/B-CAT Lee/I-CAT left")]
+    config = {"data": {"train": SENTENCES[:3], "test": test}, "model": SMALL}
+    assert neuraltag.train(config).evaluate(SENTENCES[:3]).accuracy > 0.5
+    assert "2 of 3 words have a tag that training never saw" in caplog.text
+
+
+def test_data_is_checked_before_the_model_is_looked_for(write, tmp_path):
+    model = {"type": "transformer", "pretrained": str(tmp_path / "none")}
+    with pytest.raises(DataError, match="line 2"):
+        neuraltag.train({"data": {"train": write("a O\nb\n")}, "model": model})
+
+
+def test_a_diverging_run_stops_and_saves_nothing(tmp_path):
+    config = config_for(SMALL, learning_rate=1e30, epochs=5) | {"output": tmp_path / "model"}
+    with pytest.raises(ModelError, match="learning_rate"):
+        neuraltag.train(config)
+    assert not list(tmp_path.iterdir())
