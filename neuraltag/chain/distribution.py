@@ -1,6 +1,6 @@
 """A distribution over the taggings of a batch of sentences."""
 
-from typing import Literal
+from typing import Literal, Protocol
 
 import torch
 from torch import Tensor
@@ -9,6 +9,22 @@ from neuraltag.chain import numba_backend, torch_backend
 from neuraltag.chain.scores import Transitions
 
 Backend = Literal["auto", "numba", "torch"]
+
+
+class Recursions(Protocol):
+    """What a back end's module provides."""
+
+    def log_partition(
+        self,
+        emissions: Tensor,
+        mask: Tensor,
+        transitions: Transitions[Tensor],
+        minus: Tensor | None = None,
+    ) -> Tensor: ...
+
+    def viterbi(
+        self, emissions: Tensor, mask: Tensor, transitions: Transitions[Tensor]
+    ) -> tuple[Tensor, Tensor]: ...
 
 
 class Chain:
@@ -36,12 +52,11 @@ class Chain:
         self.check_shape("mask", mask)
         self.mask = mask.bool()
         use_numba = emissions.is_cpu if backend == "auto" else backend == "numba"
-        self._backend = numba_backend if use_numba else torch_backend
+        self._backend: Recursions = numba_backend if use_numba else torch_backend
 
     def log_partition(self) -> Tensor:
         """[B]: log Z, by the forward algorithm. It is 0 for a sentence with no live position."""
-        log_z: Tensor = self._backend.log_partition(self.emissions, self.mask, self.transitions)
-        return log_z
+        return self._backend.log_partition(self.emissions, self.mask, self.transitions)
 
     def log_prob(self, tags: Tensor) -> Tensor:
         """[B]: the log-probability of each row of `tags`, [B, T]. A forbidden move is an error."""
@@ -50,19 +65,16 @@ class Chain:
             raise ValueError(f"expected integer tags, got {tags.dtype}")
         tags = torch.where(self.mask, tags.long(), 0)
         self._check_range(tags)
-        loss: Tensor = self._backend.log_partition(
-            self.emissions, self.mask, self.transitions, minus=tags
-        )
+        loss = self._backend.log_partition(self.emissions, self.mask, self.transitions, minus=tags)
         if not loss.detach().sum().item() < torch.inf:
             self._check_moves(tags)
         return -loss
 
     def viterbi(self) -> Tensor:
         """[B, T]: the best path of each sentence, with -100 where it is masked."""
-        paths: Tensor
         with torch.no_grad():
-            paths, found = self._backend.viterbi(self.emissions, self.mask, self.transitions)
-        if not all(found := found.tolist()):
+            paths, finite = self._backend.viterbi(self.emissions, self.mask, self.transitions)
+        if not all(found := finite.tolist()):
             raise ValueError(
                 f"sentence {found.index(False)} has no path with a finite score: "
                 "its scores hold NaN or inf, or forbid every path"

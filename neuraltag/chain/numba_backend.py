@@ -14,7 +14,7 @@ def log_partition(
     emissions: Tensor, mask: Tensor, transitions: Transitions[Tensor], minus: Tensor | None = None
 ) -> Tensor:
     """log Z of each sentence, less the score of the path `minus` if one is given."""
-    result: Tensor = _LogPartition.apply(minus, emissions, mask, *transitions)
+    result: Tensor = _LogPartition.apply(minus, emissions, mask, *transitions)  # type: ignore[no-untyped-call]
     return result
 
 

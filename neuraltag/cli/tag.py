@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from neuraltag.tagger import Tagger
 
 COLUMN_SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio", ".tsv"}
+_LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # legal in JSON, but many readers split lines there
 
 
 def tag(
@@ -87,4 +89,6 @@ def _render(
             sentence = replace(next(sources, Sentence(result.words)), tags=result.tags)
             yield format_sentence(sentence, column)
     else:
-        yield from (f"{json.dumps(result.to_dict(), ensure_ascii=False)}\n" for result in results)
+        for result in results:
+            line = json.dumps(result.to_dict(), ensure_ascii=False)
+            yield _LINE_BREAK.sub(lambda match: json.dumps(match[0])[1:-1], line) + "\n"

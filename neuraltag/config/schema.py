@@ -87,7 +87,7 @@ class TrainingConfig(Section):
     """The peak rate of the encoder."""
     head_learning_rate: NonNegativeFloat = 2e-3
     """The peak rate of the layer that scores the tags."""
-    transition_learning_rate: NonNegativeFloat = 2e-2
+    transition_learning_rate: NonNegativeFloat | None = None
     """The peak rate of the CRF's transition, start and end scores."""
     warmup: Share = 0.1
     """The share of steps over which the rates rise. They then fall to zero, linearly."""
@@ -97,7 +97,7 @@ class TrainingConfig(Section):
     """The largest norm of a step's gradient."""
     patience: PositiveInt | None = None
     """Stop after this many epochs in which neither the dev score nor the dev loss improves."""
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     """Seeds the weights, the batches, dropout and the dev share."""
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     """`auto` is a GPU if there is one."""

@@ -77,10 +77,14 @@ def _without_pooler(network: Any) -> Any:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Hold back transformers' table of the pretraining weights that tagging leaves unused."""
+    """Hold back transformers' loading bar, and its table of the weights that go unused."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
+    hook = transformers.logging.set_tqdm_hook(
+        lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True})
+    )
     try:
         yield
     finally:
         transformers.logging.set_verbosity(verbosity)
+        transformers.logging.set_tqdm_hook(hook)

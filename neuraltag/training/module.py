@@ -69,7 +69,7 @@ class TaggingModule(LightningModule):
             {"params": [p for p in body if p.dim() > 1], "weight_decay": config.weight_decay},
             {"params": [p for p in body if p.dim() <= 1]},
             {"params": encoder.output.parameters(), "lr": config.head_learning_rate},
-            {"params": self.model.crf.parameters(), "lr": config.transition_learning_rate},
+            {"params": self.model.crf.parameters(), "lr": self.plan.transition_learning_rate},
         ]
         optimizer = torch.optim.AdamW(groups, self.plan.learning_rate, weight_decay=0, fused=True)
         steps = self.plan.steps

@@ -13,6 +13,7 @@ ENOUGH_STEPS, MOST_EPOCHS = 400, 50
 class Plan(NamedTuple):
     epochs: int
     learning_rate: float
+    transition_learning_rate: float
     patience: int
     steps: int
 
@@ -20,10 +21,18 @@ class Plan(NamedTuple):
 def make_plan(config: TrainingConfig, recipe: Recipe, steps_per_epoch: int) -> Plan:
     enough = min(math.ceil(ENOUGH_STEPS / steps_per_epoch), MOST_EPOCHS)
     epochs = config.epochs or max(recipe.epochs, enough)
+    steps = epochs * steps_per_epoch
+    # Adam moves a score by about its rate each step, and transitions must move by several units.
+    transition_rate = min(max(0.02, 20 / steps), 0.5)
     return Plan(
         epochs,
-        recipe.learning_rate if config.learning_rate is None else config.learning_rate,
+        _or_else(config.learning_rate, recipe.learning_rate),
+        _or_else(config.transition_learning_rate, transition_rate),
         # The last epochs, at low rates, often gain the most, so the default waits long.
         config.patience or max(3, epochs // 2),
-        epochs * steps_per_epoch,
+        steps,
     )
+
+
+def _or_else(rate: float | None, default: float) -> float:
+    return default if rate is None else rate

@@ -45,7 +45,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
 
 def test_lightnings_scores_are_those_of_the_saved_model(tmp_path):
     config = {"data": {"corpus": "sample"}, "model": SMALL, "output": tmp_path / "model"}
-    neuraltag.train(config, ["training.epochs=4", "training.learning_rate=0.02"])
+    neuraltag.train(config, ["training.epochs=8", "training.batch_size=8"])
     recorded = json.loads((tmp_path / "model/model.json").read_text())["training"]["scores"]
     for split in ("dev", "test"):
         sentences = neuraltag.read(neuraltag.data.corpora.fetch("sample", split))
