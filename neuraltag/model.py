@@ -46,3 +46,10 @@ def choose_device(name: str) -> torch.device:
             f"There is no device {name!r} here. Use auto or {' or '.join(available)}."
         )
     return torch.device(available[-1] if name == "auto" else name)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies in bfloat16. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -101,6 +101,8 @@ class TrainingConfig(Section):
     """Seeds the weights, the batches, dropout and the dev share."""
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     """`auto` is a GPU if there is one."""
+    precision: Literal["auto", "float32"] = "auto"
+    """`auto` multiplies in bfloat16 while training, on a CPU or GPU that has it natively."""
 
 
 class HMMConfig(Section):

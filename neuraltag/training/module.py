@@ -12,7 +12,7 @@ from neuraltag.data.splits import Splits
 from neuraltag.encoders.base import NeuralEncoder
 from neuraltag.errors import ModelError
 from neuraltag.metrics import Scores
-from neuraltag.model import Model
+from neuraltag.model import Model, has_bfloat16
 from neuraltag.training.batches import Batch, Batches
 from neuraltag.training.plan import make_plan
 
@@ -45,7 +45,11 @@ class TaggingModule(LightningModule):
         return self.batches["test"].loader()
 
     def training_step(self, batch: Batch) -> Tensor:
-        loss = self._loss("train", batch, self.model(batch.inputs))
+        # Only training rounds, so that dev and test score the model as it will tag.
+        narrow = self.config.precision == "auto" and has_bfloat16(self.device)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=narrow):
+            emissions = self.model(batch.inputs)
+        loss = self._loss("train", batch, emissions)
         # Dividing by this batch's own words would weigh those of short sentences more.
         return loss / self.words_per_step
 
