@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from neuraltag.errors import ConfigError, DataError, ModelError, NeuralTagError
-from neuraltag.sentence import Entity, Sentence, TaggedText
+from neuraltag.sentence import Entity, Sentence, TaggedText, Tagging
 
 if TYPE_CHECKING:
     from neuraltag.chain.layer import CRF
@@ -25,6 +25,7 @@ __all__ = [
     "Sentence",
     "TaggedText",
     "Tagger",
+    "Tagging",
     "load",
     "read",
     "train",

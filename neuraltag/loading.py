@@ -13,9 +13,9 @@ from neuraltag.model import Model, choose_device
 from neuraltag.tagger import Tagger
 
 
-def load(folder: str | PathLike[str], *, device: str = "auto") -> Tagger:
+def load(folder: str | PathLike[str], *, device: str | torch.device = "auto") -> Tagger:
     """The tagger in a model folder, on a GPU if there is one."""
-    return make_tagger(storage.restore(Path(folder)), choose_device(device))
+    return make_tagger(storage.restore(Path(folder).expanduser()), choose_device(device))
 
 
 def make_tagger(saved: storage.Saved, device: torch.device) -> Tagger:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from operator import eq
-from typing import Any
+from typing import Any, Self
 
-from neuraltag.tags import find_spans
+from neuraltag.tags import Span, TagSet, find_spans
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Scores:
 
     has_spans: bool
     known_tags: Collection[str] | None = None
+    unknown: str | None = None  # the gold tag of words that are not scored
     words: int = 0
     correct_words: int = 0
     unseen_tags: Counter[str] = field(default_factory=Counter)  # in gold, but not in `known_tags`
@@ -49,14 +50,21 @@ class Scores:
     _predicted: Counter[str] = field(default_factory=Counter)
     _correct: Counter[str] = field(default_factory=Counter)
 
+    @classmethod
+    def over(cls, tagset: TagSet) -> Self:
+        return cls(tagset.has_spans, tagset.ids, tagset.unknown)
+
     def add(self, gold: Sequence[str], predicted: Sequence[str]) -> None:
-        """Count one sentence."""
-        self.words += len(gold)
-        self.correct_words += sum(map(eq, gold, predicted))
+        """Count one sentence. A span is judged on its known words, if it has any."""
+        unknown = {i for i, tag in enumerate(gold) if tag == self.unknown}
+        if unknown:
+            gold = [predicted[i] if i in unknown else tag for i, tag in enumerate(gold)]
+        self.words += len(gold) - len(unknown)
+        self.correct_words += sum(map(eq, gold, predicted)) - len(unknown)
         if self.known_tags is not None:
             self.unseen_tags.update(tag for tag in gold if tag not in self.known_tags)
         if self.has_spans:
-            wanted, found = set(find_spans(gold)), set(find_spans(predicted))
+            wanted, found = _spans(gold, unknown), _spans(predicted, unknown)
             self._gold.update(span.label for span in wanted)
             self._predicted.update(span.label for span in found)
             self._correct.update(span.label for span in wanted & found)
@@ -110,6 +118,10 @@ class Scores:
     def __repr__(self) -> str:
         names = ["accuracy", "precision", "recall", "f1"] if self.has_spans else ["accuracy"]
         return f"Scores({', '.join(f'{name}={getattr(self, name):.4f}' for name in names)})"
+
+
+def _spans(tags: Sequence[str], unknown: set[int]) -> set[Span]:
+    return {span for span in find_spans(tags) if not unknown.issuperset(range(*span[:2]))}
 
 
 def _ratio(part: int, whole: int) -> float:

@@ -20,7 +20,7 @@ class Model(nn.Module):
         self.config = config
         self.tagset = tagset
         self.encoder = encoder
-        self.crf = CRF.from_labels(tagset.tags)
+        self.crf = CRF.from_labels(tagset)
         self.crf.requires_grad_(config.head == "crf")
 
     def forward(self, inputs: Mapping[str, Tensor]) -> Tensor:
@@ -28,20 +28,24 @@ class Model(nn.Module):
         emissions: Tensor = self.encoder(**inputs)
         return emissions
 
-    def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
-        """The negative log-likelihood, summed over the batch. Padding is tagged IGNORE."""
+    def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
+        """The negative log-likelihood, summed. Padding and unknown tags are IGNORE."""
         if self.config.head == "crf":
-            return self.crf.loss(emissions, tags, reduction="sum")
+            if (unknown := mask & (tags == IGNORE)).any():
+                every_tag = torch.arange(len(self.tagset), device=tags.device)
+                tags = unknown[:, :, None] | (tags[:, :, None] == every_tag)
+            return self.crf.loss(emissions, tags, mask, reduction="sum")
         return nn.functional.cross_entropy(
             emissions.flatten(0, 1).float(), tags.flatten(), ignore_index=IGNORE, reduction="sum"
         )
 
 
-def choose_device(name: str) -> torch.device:
+def choose_device(wanted: str | torch.device) -> torch.device:
     """The device of that name, or for `auto` a GPU if there is one."""
     gpu = torch.accelerator.current_accelerator(check_available=True)
     available = ["cpu", gpu.type] if gpu and gpu.type in ("cuda", "mps") else ["cpu"]
-    if name != "auto" and name.partition(":")[0] not in available:
+    numbered = [f"{available[-1]}:{n}" for n in range(torch.accelerator.device_count())]
+    if (name := str(wanted)) not in ["auto", *available, *numbered]:
         raise ConfigError(
             f"There is no device {name!r} here. Use auto or {' or '.join(available)}."
         )
@@ -51,5 +55,5 @@ def choose_device(name: str) -> torch.device:
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies in bfloat16. Emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

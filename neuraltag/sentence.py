@@ -1,6 +1,6 @@
 """The plain values that go into a tagger and come out of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from html import escape
 from typing import Any
@@ -42,7 +42,7 @@ class Sentence:
 
 def _strings(values: Any, name: str) -> list[str]:
     try:
-        if not isinstance(values, str):
+        if not isinstance(values, str | Mapping):
             strings = list(values)
             "".join(strings)  # the quickest check that each is a string
             return strings
@@ -63,6 +63,14 @@ class Entity:
 
 
 @dataclass(frozen=True, slots=True)
+class Tagging:
+    """One way to tag a text."""
+
+    tags: list[str]
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
 class TaggedText:
     """A text with its words, their tags, and the entities that the tags mark."""
 
@@ -71,10 +79,17 @@ class TaggedText:
     tags: list[str]
     entities: list[Entity]
     offsets: list[tuple[int, int]] = field(repr=False)  # of each word, in characters
+    probabilities: list[float] | None = None  # of each word's tag, if they were asked for
+    n_best: list[Tagging] | None = None  # likewise
 
     def to_dict(self) -> dict[str, Any]:
-        entities = [asdict(entity) for entity in self.entities]
-        return {"text": self.text, "words": self.words, "tags": self.tags, "entities": entities}
+        result: dict[str, Any] = {"text": self.text, "words": self.words, "tags": self.tags}
+        result["entities"] = [asdict(entity) for entity in self.entities]
+        if self.probabilities is not None:
+            result["probabilities"] = self.probabilities
+        if self.n_best is not None:
+            result["n_best"] = [asdict(tagging) for tagging in self.n_best]
+        return result
 
     def segments(self) -> Iterator[tuple[str, str | None]]:
         """The whole text in order, as (stretch, label to show beside it or None)."""

@@ -37,7 +37,7 @@ def save(saved: Saved, folder: Path, training: dict[str, Any]) -> None:
             "files": sorted({MANIFEST, *(path.name for path in folder.iterdir())}),
             "model": model.config.model_dump(mode="json"),
             "tags": model.tagset.tags,
-            "columns": columns.model_dump(include={"word_column", "tag_column"}),
+            "columns": columns.model_dump(include={"word_column", "tag_column", "unknown_tag"}),
             "training": training,
         }
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2))
@@ -53,11 +53,12 @@ def restore(folder: Path) -> Saved:
         raise ModelError(f"{folder} has no {WEIGHTS}. Weights in a pickle are never opened.")
     try:
         config: ModelConfig = TypeAdapter(ModelConfig).validate_python(manifest["model"])
-        tagset = TagSet(manifest["tags"])
+        columns = ReadOptions(**manifest["columns"])
+        tagset = TagSet(manifest["tags"], columns.unknown_tag)
         encoder = encoder_class(config.type).restore(config, folder, len(tagset))
         model = Model(config, tagset, encoder)
         safetensors.torch.load_model(model, folder / WEIGHTS)
-        return Saved(model, ReadOptions(**manifest["columns"]))
+        return Saved(model, columns)
     except Exception as error:  # five libraries parse these files, each with errors of its own
         reason = " ".join(str(error).split())
         raise ModelError(

@@ -1,8 +1,10 @@
 import functools
+import os
 import shutil
 from pathlib import Path
 
 import pytest
+import torch
 
 import neuraltag
 from tests.examples import SENTENCES, config_for
@@ -14,6 +16,9 @@ FAMILIES = {
     "roberta": "FacebookAI/roberta-base",
     "xlm-roberta": "FacebookAI/xlm-roberta-base",
 }
+
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"  # Triton reads this as it is imported
 
 
 def pytest_addoption(parser):
@@ -55,7 +60,6 @@ def tiny_encoder(tmp_path_factory):
 
     @functools.cache
     def make(family="bert"):
-        import torch
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
         folder = tmp_path_factory.mktemp(family)

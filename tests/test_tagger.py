@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from neuraltag import DataError, Sentence
+from neuraltag.metrics import Matches
+from neuraltag.tags import find_spans
 from tests.examples import sentence
 
 
@@ -23,6 +25,33 @@ def test_pipe_keeps_the_words_of_a_sentence(tagger):
     [result] = tagger.pipe([Sentence(["it's", "", "in", "New", "York"])])
     assert result.words == ["it's", "", "in", "New", "York"]
     assert result.entities[-1].text == "New York"
+
+
+@pytest.mark.parametrize("model", ["hmm", "bilstm", "bert softmax"])
+def test_words_and_entities_have_the_probabilities_that_all_taggings_add_up_to(trained, model):
+    tagger = trained(model)[0]
+    texts = ["Lee met New Zork", "", "York"]
+    results = list(tagger.pipe(texts, probabilities=True, n_best=1000))
+    assert results[0].entities
+    for result, table in zip(results, tagger.marginals(r.words for r in results), strict=True):
+        shares = [tagging.probability for tagging in result.n_best]
+        assert result.n_best[0].tags == result.tags
+        assert shares == sorted(shares, reverse=True)
+        assert sum(shares) == pytest.approx(1, abs=1e-5)
+        for t, tag in enumerate(result.tags):
+            total = sum(each.probability for each in result.n_best if each.tags[t] == tag)
+            assert result.probabilities[t] == pytest.approx(total, abs=1e-5)
+            assert table[t, tagger.tagset.ids[tag]] == pytest.approx(total, abs=1e-5)
+        for entity, span in zip(result.entities, find_spans(result.tags), strict=True):
+            total = sum(each.probability for each in result.n_best if span in find_spans(each.tags))
+            assert entity.probability == pytest.approx(total, abs=1e-5)
+
+
+def test_unknown_gold_tags_are_not_scored(tagger):
+    gold = ["Ann/? left/? New/? York/I-LOC", "Bob/B-PER Lee/? left Oslo/B-PER ./?"]
+    scores = tagger.evaluate(map(sentence, gold))
+    assert (scores.words, scores.correct_words, scores.unseen_tags) == (4, 3, {})
+    assert scores.overall == Matches(support=3, predicted=3, correct=2)
 
 
 def test_a_tag_that_training_never_saw_is_an_error_and_is_reported(tagger, caplog):

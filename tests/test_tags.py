@@ -7,8 +7,8 @@ from neuraltag import DataError, Sentence
 from neuraltag.tags import MAX_TAGS, TagSet, find_spans, normalise
 
 
-def normalised(tags):
-    return " ".join(normalise([Sentence(tags.split(), tags.split())])[0].tags)
+def normalised(tags, unknown=None):
+    return " ".join(normalise([Sentence(tags.split(), tags.split())], unknown)[0].tags)
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,34 @@ def normalised(tags):
 )
 def test_every_scheme_becomes_iob2(tags):
     assert normalised(tags) == "B-X I-X I-X B-X O B-Y"
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ("B-X ? I-X O ? ? ? ? ? ? B-Y ?", "B-X ? I-X O ? ? ? ? ? ? B-Y ?"),
+        ("S-X ? E-X O ? S-X", "B-X ? I-X O ? B-X"),
+        ("I-X O ? I-X I-X ? B-X", "B-X O ? ? I-X ? B-X"),  # in IOB1, that I- may open a span
+    ],
+)
+@pytest.mark.parametrize("marker", ["?", "U"])
+def test_unknown_tags_stay_unknown_and_open_no_span(tags, expected, marker):
+    given = None if marker == "?" else marker
+    assert normalised(tags.replace("?", marker), given) == expected.replace("?", marker)
+
+
+@pytest.mark.parametrize(
+    ("tags", "marker", "expected", "unknown"),
+    [
+        ("O ? I-X", None, "O B-X I-X", "?"),
+        ("O . ?", None, "O . ?", None),
+        ("N V ?", "?", "N V", "?"),
+        ("N _ ?", "_", "? N", "_"),
+    ],
+)
+def test_the_marker_is_no_tag_unless_it_is_a_plain_label(tags, marker, expected, unknown):
+    tagset = TagSet.from_sentences([Sentence(tags.split(), tags.split())], marker)
+    assert (tagset.tags, tagset.unknown) == (expected.split(), unknown)
 
 
 def test_bare_prefixes_are_spans_without_a_label():
@@ -48,6 +76,12 @@ def test_plain_labels_stay_as_they_are(tags):
 def test_a_slip_never_becomes_a_class(slip):
     with pytest.raises(DataError, match=repr(slip)):
         normalised(f"B-PER O B-PER O {slip}")
+
+
+@pytest.mark.parametrize("slip", ["o", "0", "b"])
+def test_nor_does_a_slip_among_bare_prefixes(slip):
+    with pytest.raises(DataError, match=repr(slip)):
+        normalised(f"B I O {slip}")
 
 
 @pytest.mark.parametrize(("scheme", "roles"), [(IOB2, "BI"), (IOBES, "BIES"), (BILOU, "BILU")])

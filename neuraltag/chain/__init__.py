@@ -6,6 +6,7 @@ A path y has the score
 
 and the probability exp(score) / Z, where Z sums over all paths. A score of -inf forbids a move.
 
-Read `torch_backend` first: it is the textbook. `forward_backward` and `viterbi` are the same on
-NumPy arrays, made fast, and need no torch. `distribution` and `layer` are what users call.
+Read `torch_backend` first: it is the textbook. `forward`, `backward` and `viterbi` are the same on
+NumPy arrays, made fast, and `posterior` builds on them; these need no torch. `triton_kernels` are
+the same again for a GPU. `distribution` and `layer` are what users call.
 """

@@ -1,30 +1,28 @@
 """The CRF as a torch layer."""
 
 from collections.abc import Sequence
-from typing import Literal, Self, get_args
+from typing import Self, get_args
 
 import torch
 from torch import Tensor, nn
 
-from neuraltag.chain.distribution import Backend, Chain
+from neuraltag.chain.distribution import Backend, Chain, Reduction
 from neuraltag.chain.scores import Transitions
-from neuraltag.tags import IGNORE, TagSet
-
-Reduction = Literal["mean", "token_mean", "sum", "none"]
+from neuraltag.tags import TagSet
 
 
 class CRF(nn.Module):
     """A linear-chain conditional random field (Lafferty, McCallum and Pereira, 2001).
 
-    Emissions are [B, T, K]; tags and masks are [B, T]. `backend="auto"` takes the Numba kernels on
-    the CPU and plain torch on other devices.
+    Emissions are [B, T, K]; tags and masks are [B, T]. The `numba` back end takes tensors on any
+    device, by one copy to the CPU and back.
     """
 
     forbidden_transitions: Tensor | None
     forbidden_start: Tensor | None
     forbidden_end: Tensor | None
 
-    def __init__(self, num_tags: int, *, backend: Backend = "auto") -> None:
+    def __init__(self, num_tags: int, *, backend: Backend = "numba") -> None:
         super().__init__()
         if num_tags < 1:
             raise ValueError(f"expected at least one tag, got num_tags={num_tags}")
@@ -32,6 +30,7 @@ class CRF(nn.Module):
             raise ValueError(f"expected a backend in {get_args(Backend)}, got {backend!r}")
         self.num_tags = num_tags
         self.backend = backend
+        self.tagset: TagSet | None = None
         self.transitions = nn.Parameter(torch.zeros(num_tags, num_tags))  # [from, to]
         self.start_transitions = nn.Parameter(torch.zeros(num_tags))
         self.end_transitions = nn.Parameter(torch.zeros(num_tags))
@@ -40,11 +39,14 @@ class CRF(nn.Module):
             self.register_buffer(name, None, persistent=False)
 
     @classmethod
-    def from_labels(cls, labels: Sequence[str], *, backend: Backend = "auto") -> Self:
+    def from_labels(cls, labels: Sequence[str] | TagSet, *, backend: Backend = "numba") -> Self:
         """A layer that gives no probability to paths that break the labels' span scheme."""
         crf = cls(len(labels), backend=backend)
-        forbidden = map(torch.from_numpy, TagSet(labels).forbidden_moves())
-        crf.forbidden_transitions, crf.forbidden_start, crf.forbidden_end = forbidden
+        crf.tagset = labels if isinstance(labels, TagSet) else TagSet.from_labels(labels)
+        crf.forbidden_transitions, crf.forbidden_start, crf.forbidden_end = (
+            torch.from_numpy(moves) if moves.any() else None
+            for moves in crf.tagset.forbidden_moves()
+        )
         return crf
 
     def constrained_transitions(self) -> Transitions[Tensor]:
@@ -57,7 +59,7 @@ class CRF(nn.Module):
 
     def forward(self, emissions: Tensor, mask: Tensor | None = None) -> Chain:
         """The distribution over taggings."""
-        return Chain(emissions, mask, self.constrained_transitions(), self.backend)
+        return Chain(emissions, mask, self.constrained_transitions(), self.backend, self.tagset)
 
     def loss(
         self,
@@ -66,23 +68,15 @@ class CRF(nn.Module):
         mask: Tensor | None = None,
         reduction: Reduction = "mean",
     ) -> Tensor:
-        """The negative log-likelihood of `tags`. Positions tagged -100 are left out too."""
-        if reduction not in get_args(Reduction):
-            raise ValueError(f"expected a reduction in {get_args(Reduction)}, got {reduction!r}")
-        chain = self.forward(emissions, mask)
-        chain.check_shape("tags", tags)
-        chain.mask = chain.mask & (tags.long() != IGNORE)
-        log_prob = chain.log_prob(tags)
-        if reduction == "none":
-            return -log_prob
-        if reduction == "token_mean":
-            return log_prob.sum() / -chain.mask.sum().clamp(min=1)
-        return log_prob.sum() / (-max(len(tags), 1) if reduction == "mean" else -1)
+        """The negative log-likelihood of `tags`. Positions tagged -100 are left out too.
+
+        Booleans [B, T, K] in place of tags allow a set of them at each position.
+        """
+        return self.forward(emissions, mask).loss(tags, reduction)
 
     def decode(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
         """[B, T]: the best tags, with -100 where masked."""
-        with torch.no_grad():
-            return self.forward(emissions, mask).viterbi()
+        return self.forward(emissions, mask).viterbi()
 
     def extra_repr(self) -> str:
         return f"num_tags={self.num_tags}"

@@ -10,13 +10,14 @@ from neuraltag.chain.scores import Array
 def path_scores(
     tags: Array, emissions: Array, mask: Array, between: Array, start: Array, end: Array
 ) -> Array:
-    """The score of each row of `tags`, in float64."""
+    """The score of each row of `tags`, in float64. It is NaN if a tag is out of range."""
     scores = np.zeros(len(tags))
     for b in range(len(tags)):
         score, before = 0.0, -1
         for t in range(tags.shape[1]):
             if mask[b, t]:
-                tag = tags[b, t]
+                tag = min(max(tags[b, t], 0), len(start) - 1)
+                score += 0 if tag == tags[b, t] else np.nan
                 score += start[tag] if before < 0 else between[before, tag]
                 score += emissions[b, t, tag]
                 before = tag

@@ -1,11 +1,22 @@
 """Viterbi on NumPy arrays, in O(T K^2) time and O(T K) memory."""
 
-import numpy as np
+from typing import NamedTuple
 
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from neuraltag.chain import rows
 from neuraltag.chain.compiling import inlined, kernel
 from neuraltag.chain.scores import Array
-from neuraltag.chain.simd import LANES, load, max_of, maximum, store
+from neuraltag.chain.simd import LANES, bits, filled, load, load_scores, max_of, maximum, store
 from neuraltag.tags import IGNORE
+
+
+class Trellis(NamedTuple):
+    packing: rows.Packing
+    delta: Array  # [N, P] the best score of a path that ends in each tag, less the row's best
+    into: Array  # [K + 2 to, P from] the transitions; the last row is into the end
+    found: Array  # [B] whether some path has a finite score, and no score is NaN
 
 
 @kernel
@@ -14,65 +25,72 @@ def viterbi(
 ) -> tuple[Array, Array]:
     """The best paths [B, T], and whether each has a finite score [B]."""
     B, T, K = emissions.shape
-    P = -(-K // LANES) * LANES
-    moves = np.full((K, P), -np.inf, emissions.dtype)
-    into = np.empty((K + 1, K), emissions.dtype)  # [to, from], with the end as one more tag
-    for i in range(K):
-        into[K, i] = end[i]
-        for j in range(K):
-            moves[i, j] = into[j, i] = between[i, j]
+    packing, delta, into, found = best_scores(emissions, mask, between, start, end)
+    bounds, sentences, places, schedule = packing
+    paths = np.full(B * T, IGNORE, np.int64)
+    # No back-pointers are kept: along one path they cost only O(K) a word to find again.
+    for step in range(len(schedule) - 2, -1, -1):
+        for stream in range(schedule.shape[1]):
+            row = schedule[step, stream]
+            if row < len(places):
+                after = K + 1 if row + 1 == bounds[sentences[row] + 1] else paths[places[row + 1]]
+                paths[places[row]] = best_source(delta, row, into, after)[0]
+    return paths.reshape(B, T), found
 
-    paths = np.full((B, T), IGNORE, np.int64)
+
+@kernel
+def best_scores(emissions: Array, mask: Array, between: Array, start: Array, end: Array) -> Trellis:
+    """delta[t, j] = emissions[t, j] + max_i (delta[t-1, i] + between[i, j])"""
+    B, T, K = emissions.shape
+    scores = emissions.reshape(B * T, K)
+    packing = rows.pack(mask)
+    bounds, sentences, places, schedule = packing
+    moves = rows.stack(between, start, end)
+    delta, reach = rows.empty_rows(len(places), scores), rows.empty_rows(rows.STREAMS, scores)
+    P = delta.shape[1]
     found = np.ones(B, np.bool_)
-    delta = np.full((T, P), -np.inf, emissions.dtype)
-    live = np.empty(T, np.int64)
-    for b in range(B):
-        n = 0
-        for t in range(T):
-            if mask[b, t]:
-                live[n] = t
-                n += 1
-                for j in range(K):
-                    delta[n - 1, j] = emissions[b, t, j]
-        if n == 0:
-            continue
-        for j in range(K):
-            delta[0, j] += start[j]
-        for t in range(1, n):
-            _advance(delta, t, moves)
+    for i in range(K + 2):
+        if _has_nan(moves, i):
+            found[:] = False
 
-        # No back-pointers are kept: along one path they cost only O(K) a word to find again.
-        tag = K
-        for t in range(n - 1, -1, -1):
-            tag, score = _best_source(delta, t, into, tag)
-            paths[b, live[t]] = tag
-            found[b] &= np.isfinite(score)
-    return paths, found
-
-
-@inlined
-def _advance(delta: Array, t: int, moves: Array) -> None:
-    """delta[t, j] += max_i (delta[t-1, i] + moves[i, j]), less a constant that keeps it small."""
-    K, P = moves.shape
-    top = load(delta, t - 1, 0)
-    for j in range(LANES, P, LANES):
-        top = maximum(top, load(delta, t - 1, j))
-    shift = -max_of(top)
-    for j in range(0, P, LANES):
-        best = load(moves, 0, j) + delta[t - 1, 0]
-        for i in range(1, K):
-            best = maximum(best, load(moves, i, j) + delta[t - 1, i])
-        store(delta, t, j, best + shift + load(delta, t, j))
+    for step in range(len(schedule) - 1):
+        rows.multiply(delta, schedule, step - 1, moves, K, reach, True)
+        for stream in range(schedule.shape[1]):
+            row = schedule[step, stream]
+            if row == len(places):
+                continue
+            b, tops = sentences[row], filled(delta, -np.inf)
+            for j in range(0, P, LANES):
+                before = load(moves, K, j) if row == bounds[b] else load(reach, stream, j)
+                store(delta, row, j, before + load_scores(scores, places[row], j))
+                tops = maximum(tops, load(delta, row, j))
+            top = max_of(tops)
+            for j in range(0, P, LANES):  # small scores stay precise, however long the sentence
+                store(delta, row, j, load(delta, row, j) - top)
+            if _has_nan(delta, row):
+                found[b] = False
+            if row + 1 == bounds[b + 1]:
+                found[b] &= np.isfinite(best_source(delta, row, moves, K + 1)[1])
+    return Trellis(packing, delta, rows.transpose(moves), found)
 
 
 @inlined
-def _best_source(delta: Array, t: int, into: Array, tag: int) -> tuple[int, float]:
-    """The best tag to come from, and its score; that is NaN if any is."""
-    source, best = 0, delta[t, 0] + into[tag, 0]
-    total = best
-    for i in range(1, into.shape[1]):
-        score = delta[t, i] + into[tag, i]
-        total += score
-        if score > best:
-            source, best = i, score
-    return source, np.nan if np.isnan(total) else best
+def best_source(delta: Array, row: int, into: Array, after: int) -> tuple[int, float]:
+    """The first of the best tags at `row` from which to go on to `after`, and its score."""
+    tops = filled(delta, -np.inf)
+    for j in range(0, delta.shape[1], LANES):
+        tops = maximum(load(delta, row, j) + load(into, after, j), tops)
+    top = max_of(tops)
+    for j in range(0, delta.shape[1] if top > -np.inf else 0, LANES):
+        matches = bits(load(delta, row, j) + load(into, after, j) == top)
+        if matches:
+            return j + trailing_zeros(matches), top
+    return 0, top
+
+
+@inlined
+def _has_nan(matrix: Array, row: int) -> bool:
+    numbers = every = 2**LANES - 1
+    for j in range(0, matrix.shape[1], LANES):
+        numbers &= bits(load(matrix, row, j) == load(matrix, row, j))
+    return bool(numbers != every)

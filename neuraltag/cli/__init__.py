@@ -25,6 +25,6 @@ def main() -> None:
     logger.handlers = [StderrHandler()]
     try:
         app(prog_name="neuraltag")
-    except NeuralTagError as error:
+    except (NeuralTagError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -55,4 +55,9 @@ def highlight(tagged: TaggedText) -> Text:
             line.append(f"[{printable(text)} ", "bold cyan")
             line.append(printable(label), "magenta")
             line.append("]", "bold cyan")
+    if tagged.probabilities:
+        for word, tag, share in zip(tagged.words, tagged.tags, tagged.probabilities, strict=True):
+            line.append(printable(f"\n  {share:.4f}  {word}  {tag}"), "dim")
+    for tagging in tagged.n_best or ():
+        line.append(printable(f"\n  {tagging.probability:.4f}  {' '.join(tagging.tags)}"), "dim")
     return line

@@ -32,6 +32,7 @@ def evaluate(
         tag_column=tag_column or tagger.columns.tag_column,
         word_column=word_column or tagger.columns.word_column,
         encoding=encoding,
+        unknown_tag=tagger.columns.unknown_tag,
     )
     if not sentences:
         raise DataError(f"{data} has no sentences.")

@@ -1,4 +1,5 @@
 import logging
+from os.path import normpath
 from pathlib import Path
 from typing import Annotated
 
@@ -24,4 +25,4 @@ def train(
     settings = load_config(config, overrides or ())
     for split, scores in run(settings, overwrite).scores.items():
         show_scores(split, scores)
-    logging.getLogger(__name__).info("Saved the model in %s", settings.output)
+    logging.getLogger(__name__).info("Saved the model in %s", normpath(settings.output or ""))

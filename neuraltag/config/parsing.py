@@ -22,8 +22,8 @@ def load_config(source: ConfigSource, overrides: Sequence[str] = ()) -> Config:
     if isinstance(source, Mapping):
         values, name = dict(source), "the config"
     else:
-        values, name = _read_file(Path(source)), str(source)
-    for override in overrides:
+        values, name = _read_file(Path(source).expanduser()), str(source)
+    for override in [overrides] if isinstance(overrides, str) else overrides:
         key, equals, text = override.partition("=")
         if not equals:
             raise ConfigError(f"{override!r} is not an override. Write it like training.epochs=5.")
@@ -87,9 +87,11 @@ def _read_file(path: Path) -> dict[str, Any]:
 
 
 def _with_value(values: Any, key: str, value: str | None) -> dict[str, Any]:
-    """A copy with `key`, a dotted path, set."""
+    """A copy with `key`, a dotted path, set; or for None, without it."""
     first, _, rest = key.partition(".")
     values = values if isinstance(values, Mapping) else {}
+    if not rest and value is None and first in values:
+        return {name: kept for name, kept in values.items() if name != first}
     return {**values, first: _with_value(values.get(first), rest, value) if rest else value}
 
 

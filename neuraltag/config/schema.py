@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -29,7 +30,7 @@ def _column(value: Any) -> int | str:
 
 def _split(value: Any) -> Path | list[Sentence]:
     if isinstance(value, str | Path):
-        return Path(value)
+        return Path(value).expanduser()
     if isinstance(value, list | tuple) and all(isinstance(item, Sentence) for item in value):
         return list(value)
     raise ValueError("Expected the path of one file or, from Python, a list of Sentence")
@@ -37,6 +38,7 @@ def _split(value: Any) -> Path | list[Sentence]:
 
 Column = Annotated[int | str, PlainValidator(_column)]
 Split = Annotated[Path | list[InstanceOf[Sentence]], PlainValidator(_split)]
+File = Annotated[Path, AfterValidator(Path.expanduser)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -57,6 +59,8 @@ class ReadOptions(Section):
     """CoNLL columns or CoNLL-U."""
     encoding: str = "utf-8"
     """The text encoding."""
+    unknown_tag: str | None = Field(default=None, min_length=1)
+    """What stands for a tag that is not known. Left out, `?`, unless that is a plain label."""
 
 
 class DataConfig(ReadOptions):
@@ -129,7 +133,7 @@ class BiLSTMConfig(NeuralConfig):
     """Dropout on the LSTM's input and output."""
     word_dropout: NonNegativeFloat = 1.0
     """At a value of a, training hides a word seen n times with probability a / (a + n)."""
-    vectors: Path | None = None
+    vectors: File | None = None
     """A text file of GloVe, word2vec or fastText vectors, which are added as fixed inputs."""
 
 
@@ -150,7 +154,7 @@ class Config(Section):
     data: DataConfig
     model: ModelConfig
     training: TrainingConfig = TrainingConfig()
-    output: Path | None = None
+    output: File | None = None
     """The model folder to write."""
 
     @field_validator("training", mode="before")

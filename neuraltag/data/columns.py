@@ -2,30 +2,36 @@
 
 from collections import Counter
 
+from neuraltag.config.schema import ReadOptions
 from neuraltag.data.conll import TAG_HEADINGS, WORD_HEADINGS, Table
 from neuraltag.errors import DataError, suggest
-from neuraltag.tags import are_meant_as_span_tags, span_labels
+from neuraltag.tags import are_meant_as_span_tags, count_known, resembles_span_tag, span_labels
 
 
-def find_word_column(table: Table, given: int | str | None) -> int:
-    """The one so headed; or the first, unless that only numbers the words."""
-    if given is not None:
-        return _look_up(table, given, "word_column")
+def find_word_column(table: Table, options: ReadOptions, tagged: bool) -> int:
+    """The one so headed; or the first, unless that only numbers the words or holds the tags."""
+    if table.width == 1:
+        return 0
+    if options.word_column is not None:
+        return _look_up(table, options.word_column, "word_column")
     for index, heading in enumerate(table.headings):
         if heading in WORD_HEADINGS:
             return index
-    return int(table.width > 2 and all(cell.strip().isdecimal() for cell in table.column(0)))
+    if table.width > 1 + tagged and all(cell.strip().isdecimal() for cell in table.column(0)):
+        return 1
+    return int(options.tag_column is None and _leads_with_span_tags(table, options))
 
 
-def find_tag_column(table: Table, given: int | str | None, word_column: int) -> int:
+def find_tag_column(table: Table, options: ReadOptions, word_column: int) -> int:
     """UPOS in CoNLL-U. Elsewhere the column of span tags if there is one, or else the last."""
+    given = options.tag_column
     if table.width == 1:
         raise DataError(
             f"{table.path}, line {table.blocks[0].line_numbers[0]}: there is only one column. "
             "Give each word a line, with a tab or a space before its tag."
         )
     if given is None and not table.is_conllu:
-        index = _guess_tag_column(table, word_column)
+        index = _guess_tag_column(table, options, word_column)
     else:
         index = _look_up(table, "upos" if given is None else given, "tag_column")
     if index == word_column:
@@ -35,13 +41,31 @@ def find_tag_column(table: Table, given: int | str | None, word_column: int) -> 
     return index
 
 
-def _guess_tag_column(table: Table, word_column: int) -> int:
+def _count(table: Table, index: int, options: ReadOptions) -> Counter[str]:
+    return count_known(map(str.strip, table.column(index)), options.unknown_tag)
+
+
+def _leads_with_span_tags(table: Table, options: ReadOptions) -> bool:
+    """As the MIT Movie and Restaurant corpora do."""
+    first = _count(table, 0, options)
+    if not (any(map(resembles_span_tag, first)) and are_meant_as_span_tags(first)):
+        return False
+    return not any(are_meant_as_span_tags(_count(table, i, options)) for i in range(1, table.width))
+
+
+def _guess_tag_column(table: Table, options: ReadOptions, word_column: int) -> int:
     others = [index for index in range(table.width) if index != word_column]
-    counts = {index: Counter(map(str.strip, table.column(index))) for index in others}
+    counts = {index: _count(table, index, options) for index in others}
     layers = [index for index in others if are_meant_as_span_tags(counts[index])]
     if not layers:
         headed = [index for index, name in enumerate(table.headings) if name in TAG_HEADINGS]
-        return (headed or others)[-1]
+        index = (headed or others)[-1]
+        if len(counts[index]) > max(50, 2 * len(set(table.column(word_column)))):
+            raise DataError(
+                f"{table.path}: column {index} has far more distinct values than column "
+                f"{word_column}, so it may hold the words. Set word_column and tag_column."
+            )
+        return index
 
     # Chunks and then entities, as in CoNLL-2003, have different labels. Nested layers share them.
     *earlier, last = layers

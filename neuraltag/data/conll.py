@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
+from neuraltag.tags import resembles_span_tag
 
 CONLLU_COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
-TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tags", "pos", "upos", "chunk"}
+TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tags", "pos", "upos", "xpos", "chunk"}
 
 _DOCUMENT_START = re.compile(r"(\d+[ \t]+)?-DOCSTART-([ \t]|$)")
 _METADATA = re.compile(r"# ?(newdoc\b|newpar\b|[\w.-]+( \w+)? =( |$))")
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 _SPACES = re.compile(r"[ \t]+")
+_UPOS = re.compile("ADJ|ADP|ADV|AUX|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X")
 
 
 @dataclass
@@ -55,7 +57,7 @@ def parse(lines: Sequence[str], path: str, format: str | None) -> Table:
     if is_conllu:
         table.width, table.headings, tabbed = len(CONLLU_COLUMNS), CONLLU_COLUMNS, True
 
-    block = Block(document=0)
+    block, header, usual_tags = Block(document=0), None, {row[-1] for row in rows}
     for number, line in enumerate([*lines, ""], 1):
         starts_document = "-DOCSTART-" in line and _DOCUMENT_START.match(line.lstrip(" "))
         if starts_document or not line.strip(" \t"):
@@ -68,13 +70,15 @@ def parse(lines: Sequence[str], path: str, format: str | None) -> Table:
 
         block.lines.append(line)
         row = _split(line, tabbed)
-        if line[0] == "#" and _is_comment(line, row, table):
+        if line[0] == "#" and _is_comment(line, row, table, bool(block.rows), usual_tags):
             if line.startswith("# newdoc") and table.blocks:
                 block.document = table.blocks[-1].document + 1
         elif len(row) != table.width:
             raise DataError(f"{path}, line {number}: {_misfit(line, row, table.width, tabbed)}")
-        elif not (table.headings or table.blocks or block.rows) and _is_header(row):
-            table.headings = [heading.strip().lower() for heading in row]
+        elif row == header or (
+            not (table.headings or table.blocks or block.rows) and _is_header(row)
+        ):  # files joined with `cat` repeat it
+            header, table.headings = row, [heading.strip().lower() for heading in row]
         elif not is_conllu or row[0].isdecimal():
             block.rows.append(row)
             block.line_numbers.append(number)
@@ -83,10 +87,14 @@ def parse(lines: Sequence[str], path: str, format: str | None) -> Table:
     return table
 
 
-def conllu_column(tag_column: int | str | None) -> int | None:
-    """Where in CoNLL-U the labels belong that were learnt from `tag_column`, if it is known."""
-    name = "upos" if tag_column is None else str(tag_column).lower()
-    return CONLLU_COLUMNS.index(name) if name in CONLLU_COLUMNS else None
+def conllu_column(tag_column: int | str | None, labels: Sequence[str]) -> int:
+    """Where in CoNLL-U the labels belong that were learnt from `tag_column` of some file."""
+    if isinstance(tag_column, str) and tag_column.lower() in CONLLU_COLUMNS:
+        return CONLLU_COLUMNS.index(tag_column.lower())
+    if all(map(_UPOS.fullmatch, labels)):
+        return CONLLU_COLUMNS.index("upos")
+    xpos = CONLLU_COLUMNS.index("xpos")
+    return int(tag_column or 0) if tag_column in range(xpos, len(CONLLU_COLUMNS)) else xpos
 
 
 def format_sentence(sentence: Sentence, column: int | None = None) -> str:
@@ -120,12 +128,22 @@ def _looks_like_conllu(rows: list[list[str]], width: int) -> bool:
     return width == len(CONLLU_COLUMNS) and 2 * numbered > len(rows)
 
 
-def _is_comment(line: str, row: list[str], table: Table) -> bool:
-    """Whether a line that starts with # is a comment, and not a hashtag or the word #."""
+def _is_comment(line: str, row: list[str], table: Table, in_sentence: bool, tags: set[str]) -> bool:
+    """Whether a line that starts with # is a comment, and not a hashtag or the word #.
+
+    A row that is mistyped is no comment either: it must be reported.
+    """
     if table.is_conllu or _METADATA.match(line):
         return True
-    is_lone_hashtag = len(line.split()) == 1 and any(map(str.isalnum, line))
-    return len(row) != table.width and not is_lone_hashtag and not re.match(r"#\S*\t", line)
+    if re.match(r"#\S*\t", line):
+        return False
+    first, *rest = line.split()
+    if not rest:
+        return not any(map(str.isalnum, first)) and not (first == "#" and in_sentence)
+    if len(rest) < table.width and (rest[-1] in tags or resembles_span_tag(rest[-1])):
+        return False
+    is_prose = first == "#" and not in_sentence and rest[-1] != rest[-1].upper()
+    return len(row) != table.width or (is_prose and all(tag == tag.upper() for tag in tags))
 
 
 def _is_header(row: list[str]) -> bool:

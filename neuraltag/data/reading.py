@@ -17,9 +17,11 @@ from neuraltag.tags import normalise
 def read(path: str | PathLike[str], **options: Any) -> list[Sentence]:
     """The sentences of a CoNLL or CoNLL-U file, plain or gzipped, with span tags as IOB2.
 
-    The options are `tag_column`, `word_column`, `format` and `encoding`, as in a config.
+    The options are those of a config: `tag_column`, `word_column`, `format`, `encoding` and
+    `unknown_tag`.
     """
-    return normalise(read_file(Path(path), validate(ReadOptions, options, "the options")))
+    checked = validate(ReadOptions, options, "the options")
+    return normalise(read_file(Path(path).expanduser(), checked), checked.unknown_tag)
 
 
 def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[Sentence]:
@@ -29,8 +31,8 @@ def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[
     if not table.blocks:
         return []
     _refuse_sentence_ids(table)
-    word = find_word_column(table, options.word_column)
-    tag = find_tag_column(table, options.tag_column, word) if tagged else None
+    word = find_word_column(table, options, tagged)
+    tag = find_tag_column(table, options, word) if tagged else None
 
     sentences = []
     for block in table.blocks:

@@ -1,5 +1,6 @@
 """The train, dev and test sentences that a config names."""
 
+import logging
 import random
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from neuraltag.tags import TagSet, normalise
 
 DEV_SHARE = 0.1
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Splits:
@@ -24,7 +27,9 @@ class Splits:
 
 def load_splits(config: DataConfig, seed: int) -> Splits:
     train, dev, test = (_load(config, name) for name in ("train", "dev", "test"))
-    tagset = TagSet.from_sentences(train)
+    tagset = TagSet.from_sentences(train, config.unknown_tag)
+    if tagset.unknown is None:
+        logger.warning("'?' is a label here. If it means unknown, set data.unknown_tag: '?'")
     tagset.check_comparable(dev)
     tagset.check_comparable(test)
     if not dev:
@@ -41,7 +46,8 @@ def _load(config: DataConfig, name: str) -> list[Sentence]:
     if source is None:
         return []
     is_file = isinstance(source, Path)
-    sentences = [s for s in normalise(read_file(source, config) if is_file else source) if s.words]
+    given = read_file(source, config) if is_file else source
+    sentences = [sentence for sentence in normalise(given, config.unknown_tag) if sentence.words]
     if not sentences:
         raise DataError(f"data.{name}: {source if is_file else 'the list'} has no sentences.")
     return sentences

@@ -16,6 +16,7 @@ from neuraltag.config.schema import HMMConfig
 from neuraltag.encoders.base import Encoder
 from neuraltag.features.words import UNKNOWN, WordFeaturizer, count_words
 from neuraltag.sentence import Sentence
+from neuraltag.tags import IGNORE
 
 
 class HMM(Encoder):
@@ -43,10 +44,8 @@ class HMM(Encoder):
         """Estimate the emissions, and the CRF's start and transition scores, from running tags."""
         V, K = self.emissions.shape
         running = Sentence([word for sentence in sentences for word in sentence.words])
-        words, tags = (
-            torch.from_numpy(self.featurizer([running])["words"][0]),
-            torch.tensor(tag_ids),
-        )
+        words = torch.from_numpy(self.featurizer([running])["words"][0])
+        tags = torch.tensor(tag_ids)
 
         emitted = _count_pairs(tags, words, K, V)
         # Words seen once stand in for those never seen (Good-Turing).
@@ -67,7 +66,8 @@ class HMM(Encoder):
 
 
 def _count_pairs(rows: Tensor, columns: Tensor, height: int, width: int) -> Tensor:
-    counts = torch.bincount(rows * width + columns, minlength=height * width)
+    known = (rows != IGNORE) & (columns != IGNORE)
+    counts = torch.bincount((rows * width + columns)[known], minlength=height * width)
     return counts.view(height, width).float()
 
 

@@ -41,6 +41,8 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
             f"model.pretrained: cannot load {name!r}: {reason}. "
             "Give the id of an encoder on the Hugging Face Hub, or its folder."
         ) from error
+    for parameter in network.parameters():
+        parameter.data = parameter.data.clone()  # some arrive as views, which cannot be saved
     return _without_pooler(network), tokenizer
 
 
@@ -70,8 +72,9 @@ def _architecture(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _without_pooler(network: Any) -> Any:
-    if hasattr(network, "pooler"):
-        network.pooler = None
+    """Some networks call their pooler without looking whether they have one."""
+    if getattr(network, "pooler", None) is not None:
+        network.pooler = torch.nn.Identity()
     return network
 
 

@@ -17,7 +17,7 @@ from neuraltag.tags import IGNORE
 
 class Batch(NamedTuple):
     inputs: dict[str, Tensor]
-    tags: Tensor  # [B, T], IGNORE at padding and where the model lacks the tag
+    tags: Tensor  # [B, T], IGNORE at padding and where the tag is unknown or the model lacks it
     mask: Tensor  # [B, T]
     indices: np.ndarray[Any, Any]  # [B] into the split
     words: int

@@ -85,7 +85,7 @@ class TaggingModule(LightningModule):
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
 
     def _loss(self, split: str, batch: Batch, emissions: Tensor) -> Tensor:
-        loss = self.model.loss(emissions, batch.tags)
+        loss = self.model.loss(emissions, batch.tags, batch.mask)
         if not loss.isfinite():
             raise ModelError(
                 f"The loss became {loss.item()} at step {self.global_step + 1}. "
@@ -98,7 +98,7 @@ class TaggingModule(LightningModule):
     def _score(self, split: str, batch: Batch, batch_index: int) -> None:
         tagset = self.model.tagset
         if batch_index == 0:
-            self.scores[split] = Scores(tagset.has_spans, tagset.ids)
+            self.scores[split] = Scores.over(tagset)
         emissions = self.model(batch.inputs)
         self._loss(split, batch, emissions)
         paths = self.model.crf.decode(emissions, batch.mask).tolist()

@@ -6,73 +6,19 @@ import torchcrf
 from torch.testing import assert_close
 
 from neuraltag import CRF
-from tests.chain import brute_force
-
-IOB = ["O", "B-X", "I-X"]
-
-
-@pytest.fixture(params=["numba", "torch"])
-def backend(request):
-    return request.param
-
-
-def randomised(crf, scale=1.0):
-    for parameter in crf.parameters():
-        torch.nn.init.normal_(parameter, std=scale)
-    return crf
-
-
-def gradients(value, emissions, crf):
-    return torch.autograd.grad(value, [emissions, *crf.parameters()], retain_graph=True)
-
-
-@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
-@pytest.mark.parametrize("scale", [0.1, 3, 30, 1000])
-@pytest.mark.parametrize("labels", [["A"], ["A", "B"], IOB, ["O", "B-X", "E-X", "S-X"]])
-def test_loss_gradients_and_best_path_equal_enumeration(backend, labels, scale, dtype):
-    torch.manual_seed(len(labels))
-    crf = randomised(CRF.from_labels(labels, backend=backend), scale).to(dtype)
-    emissions = scale * torch.randn(6, 4, len(labels), dtype=dtype)
-    emissions[:, :, 1:][torch.rand(6, 4, len(labels) - 1) < 0.1] = -math.inf
-    emissions.requires_grad_()
-    mask = torch.rand(6, 4) < 0.7
-    mask[range(6), torch.randint(4, (6,))] = True
-    weights = torch.randn(6, dtype=dtype)
-
-    gold, best = torch.full((2, 6, 4), -100)
-    losses, log_zs = [], []
-    for b in range(6):
-        scores = brute_force.path_scores(emissions[b, mask[b]], crf.constrained_transitions())
-        legal = [path for path in scores if scores[path].isfinite()]
-        path = legal[torch.randint(len(legal), ())]
-        gold[b, mask[b]] = torch.tensor(path)
-        best[b, mask[b]] = torch.tensor(max(scores, key=scores.get))
-        log_zs.append(brute_force.log_partition(scores))
-        losses.append(log_zs[-1] - scores[path])
-
-    tolerance = {"atol": 2e-5, "rtol": 2e-5} if dtype == torch.float32 else {}
-    for ours, theirs in [
-        (crf.loss(emissions, gold, mask, reduction="none"), torch.stack(losses).to(dtype)),
-        (crf(emissions, mask).log_partition(), torch.stack(log_zs).to(dtype)),
-    ]:
-        assert_close(ours, theirs, **tolerance)
-        assert_close(
-            gradients(ours @ weights, emissions, crf),
-            gradients(theirs @ weights, emissions, crf),
-            **tolerance,
-        )
-    assert crf.decode(emissions, mask).tolist() == best.tolist()
+from tests.chain.brute_force import IOB, gradients, randomised
 
 
 @pytest.mark.parametrize("scale", [1, 8, 15, 40])
 @pytest.mark.parametrize("types", [1, 4, 8, 20])
-def test_kernels_equal_torch_on_long_sentences_near_underflow(types, scale):
+@pytest.mark.parametrize("B", [1, 3, 21])
+def test_kernels_equal_torch_on_long_sentences_near_underflow(B, types, scale):
     torch.manual_seed(types)
     labels = ["O", *(f"{role}-{label}" for label in range(types) for role in "BI")]
     fast, plain = CRF.from_labels(labels), CRF.from_labels(labels, backend="torch")
     plain.load_state_dict(randomised(fast, scale / 4).state_dict())
-    emissions = (scale * torch.randn(5, 70, len(labels))).requires_grad_()
-    mask = torch.rand(5, 70) < 0.8
+    emissions = (scale * torch.randn(B, 70, len(labels))).requires_grad_()
+    mask = torch.rand(B, 70) < 0.8
     tags = plain.decode(torch.randn_like(emissions), mask)
 
     losses = [crf.loss(emissions, tags, mask) for crf in (fast, plain)]
@@ -83,6 +29,8 @@ def test_kernels_equal_torch_on_long_sentences_near_underflow(types, scale):
         atol=2e-5,
         rtol=2e-5,
     )
+    assert_close(fast(emissions, mask).marginals(), plain(emissions, mask).marginals())
+    assert_close(fast(emissions, mask).entropy(), plain(emissions, mask).entropy())
     assert torch.equal(fast.decode(emissions, mask), plain.decode(emissions, mask))
 
 
@@ -95,8 +43,9 @@ def test_first_and_second_derivatives_pass_gradcheck(backend):
     def loss(emissions, *_):  # gradcheck moves the parameters in place
         return crf.loss(emissions, tags, reduction="none")
 
-    assert torch.autograd.gradcheck(loss, (emissions, *crf.parameters()))
-    assert torch.autograd.gradgradcheck(loss, (emissions, *crf.parameters()))
+    inputs, options = (emissions, *crf.parameters()), {"fast_mode": backend == "triton"}
+    assert torch.autograd.gradcheck(loss, inputs, **options)
+    assert torch.autograd.gradgradcheck(loss, inputs, **options)
 
 
 @pytest.mark.parametrize("reduction", ["none", "sum", "mean", "token_mean"])
@@ -229,6 +178,11 @@ def test_an_empty_batch_has_no_loss(backend, shape):
     loss.backward()
     assert loss.item() == 0
     assert crf.decode(emissions).shape == shape
+
+
+def test_a_padding_label_leaves_the_constraints_in_force():
+    crf = CRF.from_labels(["<pad>", "[CLS]", "[SEP]", "X", *IOB])
+    assert crf.decode(torch.tensor([[[0.0, 0, 0, 0, 0, 1, 2]]])).tolist() == [[5]]
 
 
 def test_wrong_shapes_are_named():

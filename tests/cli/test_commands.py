@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -79,6 +80,33 @@ def test_tag_reads_and_writes_columns(run, model, write):
     assert out == "in\tO\nOslo\tB-LOC\n\n"
 
 
+def test_tag_finds_the_words_of_untagged_columns(run, config, model, write, tmp_path):
+    out = run("tag", model, write("1\tin\n2\tOslo\n", "A.TSV"), "--format", "conll")[1]
+    assert out == "in\tO\nOslo\tB-LOC\n\n"
+    write("".join(f"x\t{line}" if line.strip() else line for line in CORPUS.splitlines(True)))
+    run("train", config, "model.type=hmm", "data.word_column=1")
+    assert run("tag", tmp_path / "out", tmp_path / "data.conll", "--format", "conll")[1] == CORPUS
+
+
+def test_tag_gives_probabilities_and_the_n_best(run, model, trained):
+    arguments = ["tag", model, "--text", "in Oslo", "--probabilities", "--n-best", 2]
+    result = json.loads(run(*arguments)[1])
+    assert result == trained("hmm")[0]("in Oslo", probabilities=True, n_best=2).to_dict()
+    assert len(result["n_best"]) == len(result["probabilities"]) == 2
+    assert f"{result['n_best'][0]['probability']:.4f}  O B-LOC" in run(*arguments, terminal=True)[1]
+
+
+def test_tag_answers_each_line_of_a_pipe_that_stays_open(model):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "tag", model], text=True, **pipes) as process:
+        watchdog = threading.Timer(120, process.kill)
+        watchdog.start()
+        for text in ["in Oslo", "Ann left"]:
+            print(text, file=process.stdin, flush=True)
+            assert json.loads(process.stdout.readline())["text"] == text
+        watchdog.cancel()
+
+
 def test_text_stays_text_on_a_terminal_and_in_a_page(run, model):
     out = run("tag", model, "--text", "\x1b[2J [red] in Oslo", terminal=True)[1]
     assert "\\x1b" in out
@@ -96,6 +124,9 @@ def test_a_mistake_exits_2_with_one_message(run, model, config, write):
         (["evaluate", model, write("", "empty")], "no sentences"),
         (["tag", model, "a.txt", "--text", "a"], "not both"),
         (["tag", model, "--text", "a", "--device", "tpu"], "no device 'tpu'"),
+        (["tag", model, "--text", "a", "--device", "cpu:x"], "no device 'cpu:x'"),
+        (["tag", model, "--text", "a", "--n-best", "-1"], "from 0 to 1,000"),
+        (["tag", model, "--n-best", "2", "--format", "conll"], "Use jsonl"),
     ]:
         code, out, err = run(*arguments)
         assert (code, out, err.count("\n")) == (2, "", 1)

@@ -36,6 +36,17 @@ def test_an_empty_override_unsets_a_key_and_leaves_the_dict_alone():
     assert values["data"] == {"corpus": "wnut17"}
 
 
+def test_an_empty_override_restores_the_default(write):
+    config = load_config(write(BASE + "  pretrained: a/b\n"), ["model.pretrained="])
+    assert config == load_config(write(BASE))
+
+
+def test_a_tilde_is_the_home_folder():
+    values = {"data": {"train": "~/a"}, "model": {"type": "hmm"}}
+    config = load_config(values, "output=~/b")
+    assert (config.data.train, config.output) == (Path.home() / "a", Path.home() / "b")
+
+
 def test_scalars_mean_what_they_say(write):
     path = write(BASE + "training:\n  learning_rate: 2e-5\n  seed: 010\noutput: no\n")
     config = load_config(path)

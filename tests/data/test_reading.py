@@ -3,7 +3,8 @@ import gzip
 import pytest
 
 from neuraltag import DataError, Sentence, read
-from neuraltag.data.conll import format_sentence
+from neuraltag.data import files
+from neuraltag.data.conll import conllu_column, format_sentence
 from neuraltag.tags import TagSet, find_spans
 from tests.examples import sentence
 
@@ -34,6 +35,9 @@ CONLLU = (
         "Token\tLabel\n" + CLEAN,
         "# made by hand\n" + CLEAN,
         "# sent_id = 1\n" + CLEAN.replace("\t", " x x "),
+        "word\ttag\n" + CLEAN.replace("Oslo", "word\ttag\nOslo"),
+        "# comment\n#\n" + CLEAN.replace("\t", " "),
+        "B-PER Ann\nO left\n\nB-LOC Oslo\n",
         "Ann NNP B-NP I-PER\nleft VBD B-VP O\n\nOslo NNP B-NP I-LOC\n",
         "1\tAnn\tS-PER\t-\n2\tleft\tO\t-\n\n1\tOslo\tS-LOC\t-\n",
     ],
@@ -79,6 +83,38 @@ def test_conllu_has_only_its_words_and_is_written_back_whole(write):
     assert format_sentence(found, 3) == CONLLU.replace("ADP", "X")
 
 
+def test_a_comment_among_plain_labels_is_no_word(write):
+    assert read(write("# note\n# SYM\n1 NUM\n# #\n")) == [sentence("#/SYM 1/NUM #/#")]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 7])
+def test_a_burst_may_end_anywhere(write, monkeypatch, size):
+    monkeypatch.setattr(files, "BURST", size)
+    path = write("\ufeffé\r\n\r\n北京\rb\n\ufeffc\r")
+    assert list(files.read_lines(path)) == ["é", "", "北京", "b", "c"]
+    with pytest.raises(DataError, match="line 3"):
+        list(files.read_lines(write(b"a\r\n\ncaf\xe9")))
+
+
+def test_a_column_of_mostly_unknown_span_tags_is_found(write):
+    assert read(write("a ? x\nb ? x\nc B-X x\n")) == [sentence("a/? b/? c/B-X")]
+
+
+@pytest.mark.parametrize(
+    ("tag_column", "label", "expected"),
+    [
+        (None, "NOUN", 3),
+        (None, "NN", 4),
+        (1, "NN", 4),
+        ("pos", "NN", 4),
+        (7, "obj", 7),
+        ("feats", "X", 5),
+    ],
+)
+def test_labels_go_to_the_conllu_column_that_fits_them(tag_column, label, expected):
+    assert conllu_column(tag_column, [label]) == expected
+
+
 def test_columns_can_be_chosen(write):
     path = write("NOUN dog B-NP\nVERB runs B-VP\n")
     assert read(path, word_column=1, tag_column=0) == [sentence("dog/NOUN runs/VERB")]
@@ -90,6 +126,10 @@ def test_columns_can_be_chosen(write):
         (CLEAN + "Rome\n", {}, "data.conll, line 6: expected 2 columns.*tag missing"),
         (CLEAN + "Rome\t\n", {}, "line 6: .*tag missing"),
         (CLEAN + "#Rome\n", {}, "line 6: .*tag missing"),
+        (CLEAN + "#Rome B-LOC\n", {}, "line 6: .*space typed for a tab"),
+        (CLEAN + "# O\n", {}, "line 6: .*space typed for a tab"),
+        (CLEAN + "in\tO\n#\n", {}, "line 7: .*tag missing"),
+        ("".join(f"NOUN w{n}\n" for n in range(60)), {}, "may hold the words"),
         (CLEAN + "Rome B-LOC\n", {}, "line 6: .*space typed for a tab"),
         ("a O\nb O\nNew York B-LOC\n", {}, "line 3: .*separate with tabs"),
         (CLEAN + "Bob\tB_PER\n", {}, "line 6: the tag 'B_PER'"),

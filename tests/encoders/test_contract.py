@@ -82,7 +82,7 @@ def test_empty_input_gives_empty_results(tagger):
 def test_every_trainable_parameter_gets_a_gradient(trained, name):
     model = restore(trained(name)[1]).model.train()
     batch = next(iter(Batches(model, SENTENCES, 36).loader()))
-    model.loss(model(batch.inputs), batch.tags).backward()
+    model.loss(model(batch.inputs), batch.tags, batch.mask).backward()
     for key, parameter in model.named_parameters():
         assert parameter.dtype == torch.float32
         if "softmax" in name and key.startswith("crf."):

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 import safetensors.torch
+from transformers import AutoConfig, AutoModel
 
 import neuraltag
 from neuraltag import ConfigError, ModelError, Sentence
@@ -30,6 +31,17 @@ def test_the_window_grows_with_the_data_up_to_the_networks_limit(tiny_encoder, f
     assert create(tiny_encoder(family), [Sentence(["a"] * 99)]).featurizer.window == limit
     with pytest.raises(ConfigError, match=f"at most {limit}"):
         create(tiny_encoder(family), window=limit + 1)
+
+
+@pytest.mark.parametrize("family", ["squeezebert", "layoutlm", "albert", "nomic_bert"])
+def test_networks_with_other_habits_train_and_load(tiny_encoder, tmp_path, family):
+    folder = shutil.copytree(tiny_encoder(), tmp_path / family)
+    sizes = {"hidden_size": 32, "embedding_size": 32, "intermediate_size": 32}
+    config = AutoConfig.for_model(family, num_hidden_layers=1, num_attention_heads=2, **sizes)
+    AutoModel.from_config(config).save_pretrained(folder)
+    model = {"type": "transformer", "pretrained": str(folder)}
+    tagger = neuraltag.train(config_for(model, epochs=1) | {"output": tmp_path / "out"})
+    assert neuraltag.load(tmp_path / "out")("Ann left Oslo") == tagger("Ann left Oslo")
 
 
 def test_weights_that_would_be_left_random_are_refused(tiny_encoder, tmp_path):

@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import neuraltag
 from neuraltag import DataError, ModelError, Sentence
 from neuraltag.config.schema import TrainingConfig
+from neuraltag.data.conll import format_sentence
 from neuraltag.data.splits import Splits
 from neuraltag.storage import restore
 from neuraltag.training.module import TaggingModule
@@ -31,8 +33,8 @@ def test_a_seed_repeats_a_run_exactly(kind, tiny_encoder):
 
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     # Dev contradicts train, so the more is learnt, the worse it scores.
-    train = [sentence("a/X b/Y"), sentence("b/Y a/X")] * 20
-    dev = [Sentence(s.words, s.tags[::-1]) for s in train]
+    train = [sentence("a/X"), sentence("b/Y")] * 20
+    dev = [sentence("a/Y"), sentence("b/X")]
     config = config_for(SMALL, train, epochs=30, patience=3, warmup=0.9, batch_size=8)
     config["data"] |= {"dev": dev, "test": dev}
     neuraltag.train(config | {"output": tmp_path / "model"})
@@ -73,6 +75,29 @@ def test_it_trains_without_dev_and_with_unseen_test_tags(caplog):
     config = {"data": {"train": SENTENCES[:3], "test": test}, "model": SMALL}
     assert neuraltag.train(config).evaluate(SENTENCES[:3]).accuracy > 0.5
     assert "2 of 3 words have a tag that training never saw" in caplog.text
+
+
+@pytest.mark.parametrize("marker", [None, "_"])
+@pytest.mark.parametrize(
+    "model", [{"type": "hmm"}, {"type": "bilstm"}, {"type": "bilstm", "head": "softmax"}]
+)
+def test_partly_annotated_data_trains(write, tmp_path, model, marker):
+    # Taken for O, the hidden two thirds of the entities would outvote the rest.
+    shuffler = random.Random(0)
+    partial = [
+        Sentence(
+            s.words, [t if t == "O" or shuffler.random() < 1 / 3 else marker or "?" for t in s.tags]
+        )
+        for s in SENTENCES * 3
+    ]
+    path = write("".join(map(format_sentence, partial)))
+    data = {"train": path, "dev": path, "unknown_tag": marker}
+    config = config_for(model, epochs=6, batch_size=8) | {"data": data, "output": tmp_path / "out"}
+    neuraltag.train(config)
+    tagger = neuraltag.load(tmp_path / "out")
+    assert tagger.evaluate(SENTENCES).f1 == 1
+    scores = tagger.evaluate(neuraltag.read(path, unknown_tag=marker))
+    assert (scores.f1, scores.unseen_tags) == (1, {})
 
 
 def test_data_is_checked_before_the_model_is_looked_for(write, tmp_path):
