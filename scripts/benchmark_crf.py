@@ -1,76 +1,157 @@
-"""Time neuraltag.CRF against pytorch-crf in one process, after checking that they agree.
+"""Time neuraltag.CRF against pytorch-crf and torch-struct, after checking that they agree.
 
-python scripts/benchmark_crf.py [B,T,K ...]
+Prints Markdown. The peers come with the `peers` extra. Peak memory needs Linux or CUDA.
 """
 
+import argparse
+import ctypes
+import re
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
-import torchcrf
+from crf_peers import Library, Ours, PytorchCRF, TorchStruct
+from torch import Tensor
 
 import neuraltag
 
-SHAPES = ["32,128,17", "1,25,9", "32,48,9", "32,64,49", "8,512,37", "16,40,400"]
-ROUNDS = 15
-ROUND_SECONDS = 0.05
+GRID = [f"{B},{T},{K}" for K, B, T in product((9, 17, 49, 400), (1, 32, 128), (16, 128, 512))]
+TASKS = ("Loss and backward", "Decoding")
+ROUNDS, ROUND_SECONDS, ENOUGH_SECONDS = 9, 0.03, 2.0
 
 
-def median_times(*functions: Callable[[], object]) -> list[float]:
-    """Milliseconds a call. The functions take turns, so that noise falls on all alike."""
-    times: list[list[float]] = [[] for _ in functions]
-    for _ in range(ROUNDS):
-        for function, samples in zip(functions, times, strict=True):
-            calls, start = 0, time.perf_counter()
+class Batch(NamedTuple):
+    emissions: Tensor
+    tags: Tensor
+    mask: Tensor
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_bytes: float
+
+    def __str__(self) -> str:
+        milliseconds = float(f"{1000 * self.seconds:.3g}")
+        return f"{milliseconds:,g} ms, {self.peak_bytes / 1e6:,.0f} MB"
+
+
+def make_problem(shape: str, options: argparse.Namespace) -> tuple[neuraltag.CRF, Batch]:
+    B, T, K = map(int, shape.split(","))
+    torch.manual_seed(0)
+    crf = neuraltag.CRF(K, backend=options.backend)
+    for parameter in crf.parameters():
+        torch.nn.init.normal_(parameter)
+    lengths = torch.randint(max(T // 4, 2) if options.ragged else T, T + 1, (B,))
+    lengths[0] = T
+    batch = torch.randn(B, T, K), torch.randint(K, (B, T)), torch.arange(T) < lengths[:, None]
+    emissions, tags, mask = (tensor.to(options.device) for tensor in batch)
+    return crf.to(options.device), Batch(emissions.requires_grad_(), tags, mask)
+
+
+def train_step(library: Library, batch: Batch) -> tuple[Tensor, ...]:
+    loss = library.loss(*batch)
+    return loss.detach(), *torch.autograd.grad(loss, [batch.emissions, *library.parameters])
+
+
+def decode(library: Library, batch: Batch) -> Any:
+    with torch.no_grad():
+        return library.decode(batch.emissions, batch.mask)
+
+
+def check(peer: Library, theirs: Any, ours: Any, crf: neuraltag.CRF, batch: Batch) -> None:
+    """The peers add in float32 without rescaling, which sets the tolerances."""
+    if isinstance(ours, tuple):
+        return torch.testing.assert_close(theirs, ours, atol=2e-3, rtol=5e-3)
+    paths = ours.masked_scatter(batch.mask, peer.live_tags(theirs, batch.mask))
+    chain = crf(batch.emissions, batch.mask)  # near ties may go either way
+    return torch.testing.assert_close(
+        chain.log_prob(paths), chain.log_prob(ours), atol=2e-3, rtol=0
+    )
+
+
+def with_peak(call: Callable[[], Any], device: str) -> tuple[Any, float]:
+    """A call's result, and how far it raised the memory in use."""
+    if device == "cuda":
+        torch.cuda.reset_peak_memory_stats()
+        before = torch.cuda.memory_allocated()
+        return call(), torch.cuda.max_memory_allocated() - before
+    if sys.platform != "linux":
+        return call(), float("nan")
+
+    def peak() -> int:
+        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = peak()
+    return call(), peak() - before
+
+
+def median_seconds(calls: list[Callable[[], Any]], device: str) -> list[float]:
+    """The calls take turns, so that noise falls on all alike. A slow one takes fewer turns."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _, (call, samples) in product(range(ROUNDS), zip(calls, times, strict=True)):
+        if sum(samples) < ENOUGH_SECONDS:
+            count, start = 0, time.perf_counter()
             while (elapsed := time.perf_counter() - start) < ROUND_SECONDS:
-                function()
-                calls += 1
-            samples.append(1000 * elapsed / calls)
+                call()
+                count += 1
+                if device != "cpu":
+                    torch.accelerator.synchronize()
+            samples.append(elapsed / count)
     return [statistics.median(samples) for samples in times]
 
 
-def compare(B: int, T: int, K: int, shortest: int) -> list[str]:
-    torch.manual_seed(0)
-    peer, ours = torchcrf.CRF(K, batch_first=True), neuraltag.CRF(K)
-    ours.load_state_dict(peer.state_dict())
-    emissions = torch.randn(B, T, K, requires_grad=True)
-    tags = torch.randint(K, (B, T))
-    lengths = torch.randint(shortest, T + 1, (B,))
-    lengths[0] = T
-    mask = torch.arange(T) < lengths[:, None]
-
-    def peer_step() -> tuple[torch.Tensor, ...]:
-        loss = -peer(emissions, tags, mask, reduction="mean")
-        return loss, *torch.autograd.grad(loss, [emissions, *peer.parameters()])
-
-    def our_step() -> tuple[torch.Tensor, ...]:
-        loss = ours.loss(emissions, tags, mask)
-        parameters = [ours.get_parameter(name) for name, _ in peer.named_parameters()]
-        return loss, *torch.autograd.grad(loss, [emissions, *parameters])
-
-    torch.testing.assert_close(our_step(), peer_step(), atol=1e-3, rtol=1e-3)
-    cells = []
-    times = [median_times(peer_step, our_step)]
-    with torch.no_grad():
-        best = [path for sentence in peer.decode(emissions, mask) for path in sentence]
-        assert ours.decode(emissions, mask)[mask].tolist() == best
-        times.append(
-            median_times(lambda: peer.decode(emissions, mask), lambda: ours.decode(emissions, mask))
-        )
-    for theirs, mine in times:
-        cells += [f"{theirs:.2f}", f"{mine:.3f}", f"{theirs / mine:.0f}x"]
-    return cells
+def measure(shape: str, options: argparse.Namespace) -> Iterator[dict[str, Cost]]:
+    """For each task, the cost of each library that fits."""
+    crf, batch = make_problem(shape, options)
+    libraries: list[Library] = [Ours(crf)]
+    libraries += [] if options.alone else [PytorchCRF(crf), TorchStruct(crf)]
+    for task in (train_step, decode):
+        size = (*batch.emissions.shape, task is train_step)
+        fitting = [each for each in libraries if 4 * each.floats(*size) < 1e9 * options.gigabytes]
+        calls = [partial(task, library, batch) for library in fitting]
+        ours, peaks = calls[0](), []  # which also loads the kernels
+        for library, call in zip(fitting, calls, strict=True):
+            result, peak = with_peak(call, options.device)
+            check(library, result, ours, crf, batch)
+            peaks.append(peak)
+        costs = map(Cost, median_seconds(calls, options.device), peaks)
+        yield {library.name: cost for library, cost in zip(fitting, costs, strict=True)}
 
 
 def main() -> None:
-    print("| B, T, K | Lengths | Loss and backward: pytorch-crf, ms | ours | ratio", end=" ")
-    print("| Decoding: pytorch-crf, ms | ours | ratio |\n" + "|---" * 8 + "|")
-    for shape in sys.argv[1:] or SHAPES:
-        B, T, K = map(int, shape.split(","))
-        for name, shortest in [("T/4 to T", T // 4 or 1), ("all T", T)][: 2 if B > 1 else 1]:
-            print("|", " | ".join([f"{B}, {T}, {K}", name, *compare(B, T, K, shortest)]), "|")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shapes", nargs="*", default=GRID, metavar="B,T,K")
+    parser.add_argument("--ragged", action="store_true", help="lengths from T/4 to T, not all T")
+    parser.add_argument("--alone", action="store_true", help="leave out the peers")
+    parser.add_argument("--gigabytes", type=float, default=12, help="what a peer may take")
+    parser.add_argument("--device", default="cpu", choices=["cpu", "cuda", "mps"])
+    parser.add_argument("--backend", default="numba", choices=["numba", "torch", "triton"])
+    options = parser.parse_args()
+
+    names = [Ours.name] if options.alone else [Ours.name, PytorchCRF.name, TorchStruct.name]
+    headings = [cell for task in TASKS for cell in (f"{task}: {names[0]}", *names[1:], "Ratio")]
+    print("| B, T, K |", " | ".join(headings), "|\n" + "|---" * (len(headings) + 1) + "|")
+    ratios: dict[str, list[float]] = {task: [] for task in TASKS}
+    for shape in options.shapes:
+        cells = [shape.replace(",", ", ")]
+        for task, costs in zip(TASKS, measure(shape, options), strict=True):
+            ours, *peers = (cost.seconds for cost in costs.values())
+            ratios[task] += [min(peers) / ours] if peers else []
+            cells += [str(costs.get(name, "")) for name in names]
+            cells.append(f"{ratios[task][-1]:.0f}x" if peers else "")
+        print("|", " | ".join(cells), "|", flush=True)
+    for task, found in ratios.items():
+        if found:
+            mean = statistics.geometric_mean(found)
+            print(f"\n{task}: geometric mean {mean:.0f}x, least {min(found):.1f}x")
 
 
 if __name__ == "__main__":

@@ -31,27 +31,26 @@ def expected_counts(lattice: Lattice, weights: Array, out: Array) -> tuple[Array
     largest = 1.0  # ratios have no room to spare for a weight, such as a gradient scaler's
     for weight in weights:
         largest = max(largest, abs(weight))
-    ratios = smooth(lattice, weights, largest, marginals)
+    smooth(lattice, weights, largest, marginals)
     ends = np.zeros((2, K))
     for b in range(B):
         for j in range(K if bounds[b] < bounds[b + 1] else 0):
             ends[0, j] += marginals[places[bounds[b]], j]
             ends[1, j] += marginals[places[bounds[b + 1] - 1], j]
     ends = ends.astype(out.dtype)
-    return count_moves(lattice, marginals, ratios, largest, 0, B), ends[0], ends[1]
+    return count_moves(lattice, marginals, largest, 0, B), ends[0], ends[1]
 
 
 @kernel
-def smooth(lattice: Lattice, weights: Array, unit: float, marginals: Array) -> Array:
+def smooth(lattice: Lattice, weights: Array, unit: float, marginals: Array) -> None:
     """Fill `marginals`, [B * T, K], with each sentence's times its weight.
 
-    Gives the ratios [N, P], weighted in that unit. They are 0 where no rescaled word leads in.
+    The lattice's ratios are weighted in that unit, and are 0 where no rescaled word leads in.
     """
     bounds, sentences, places, schedule = lattice.packing
-    alpha, prior, moves = lattice.alpha, lattice.prior, lattice.moves
+    alpha, prior, ratios, moves = lattice.alpha, lattice.prior, lattice.ratios, lattice.moves
     K, P, tiny = marginals.shape[1], alpha.shape[1], np.finfo(alpha.dtype).tiny
-    ratios, behind = rows.empty_rows(len(places), alpha), rows.empty_rows(rows.STREAMS, alpha)
-    into = rows.transpose(moves)
+    behind, into = rows.empty_rows(rows.STREAMS, alpha), rows.transpose(moves)
     if len(places) < len(marginals):
         marginals[:] = 0
 
@@ -81,16 +80,13 @@ def smooth(lattice: Lattice, weights: Array, unit: float, marginals: Array) -> A
     for b in range(len(weights)):
         if lattice.in_logs[b]:
             _smooth_in_logs(lattice, b, weights[b], marginals)
-    return ratios
 
 
 @kernel
-def count_moves(
-    lattice: Lattice, marginals: Array, ratios: Array, unit: float, first: int, stop: int
-) -> Array:
-    """[K, K]: the expected counts in sentences `first` to `stop`, from what `smooth` gave."""
+def count_moves(lattice: Lattice, marginals: Array, unit: float, first: int, stop: int) -> Array:
+    """[K, K]: the expected counts in sentences `first` to `stop`, after `smooth`."""
     bounds, _, places, _ = lattice.packing
-    K, P = marginals.shape[1], ratios.shape[1]
+    ratios, K, P = lattice.ratios, marginals.shape[1], lattice.ratios.shape[1]
     sums, part = rows.empty_rows(K, ratios), rows.empty_rows(rows.STREAMS, ratios)
     sums[:] = 0
     tags = np.arange(P).reshape(-1, rows.STREAMS)  # a schedule, with a tag in place of a word

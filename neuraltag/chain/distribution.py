@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Literal, ParamSpec, TypeVar, get_args
+from typing import Literal, ParamSpec, TypeVar
 
 import numpy as np
 import torch
@@ -11,14 +11,20 @@ from torch import Tensor
 
 from neuraltag.chain import numba_backend, torch_backend
 from neuraltag.chain.checks import check_found, check_shape, check_tags
-from neuraltag.chain.gradients import Formula, Kernels, LogPartition, WithGradientOf
+from neuraltag.chain.gradients import Formula, Kernels, LogPartition, WithGradientOf, reduce
 from neuraltag.chain.posterior import Posterior
 from neuraltag.chain.scores import Transitions
 from neuraltag.tags import IGNORE, TagSet
 
 Backend = Literal["numba", "torch", "triton"]
 Reduction = Literal["mean", "token_mean", "sum", "none"]
-_REDUCTIONS = get_args(Reduction)
+_SHARES: dict[Reduction, Callable[[Tensor], float | None]] = {  # of the sum, given the mask
+    "mean": lambda mask: 1 / max(mask.shape[0], 1),
+    "token_mean": lambda mask: 1 / max(int(mask.sum()), 1),
+    "sum": lambda mask: 1,
+    "none": lambda mask: None,
+}
+_CPU = torch.device("cpu")
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -56,9 +62,9 @@ class Chain:
         self._tagset, self._device = tagset, emissions.device
         self._dtype = torch.float64 if emissions.dtype == torch.float64 else torch.float32
         self._kernels = _choose_kernels(backend, emissions)
-        device = torch.device("cpu") if self._kernels is numba_backend else self._device
-        self._emissions = emissions.to(device, self._dtype)
-        self._transitions = Transitions(*[t.to(device, self._dtype) for t in transitions])
+        device = _CPU if self._kernels is numba_backend else self._device
+        self._emissions, *scores = [t.to(device, self._dtype) for t in (emissions, *transitions)]
+        self._transitions = Transitions(*scores)
         if mask is None:
             mask = torch.ones(emissions.shape[:2], dtype=torch.bool, device=device)
         check_shape("mask", mask, emissions.shape[:2])
@@ -80,28 +86,28 @@ class Chain:
         They are integers [B, T], where -100 leaves a position out, or booleans [B, T, K] that allow
         a set of tags at each position.
         """
-        if reduction not in _REDUCTIONS:
-            raise ValueError(f"expected a reduction in {_REDUCTIONS}, got {reduction!r}")
+        if reduction not in _SHARES:
+            raise ValueError(f"expected a reduction in {[*_SHARES]}, got {reduction!r}")
         if tags.is_floating_point():
             raise ValueError(f"expected integer or boolean tags, got {tags.dtype}")
-        emissions, mask = self._emissions, self._mask
-        if tags.dtype == torch.bool:
+        emissions, mask, is_partial = self._emissions, self._mask, tags.dtype == torch.bool
+        if is_partial:
             check_shape("boolean tags", tags, emissions.shape)
             tags = tags.to(mask.device)
-            allowed = self._log_partition(torch.where(tags, emissions, -torch.inf), mask)
-            losses = self._log_partition(emissions, mask) - allowed
         else:
             check_shape("tags", tags, mask.shape)
             tags = tags.to(mask.device, torch.long)
-            mask = mask & (tags != IGNORE)
-            losses = self._log_partition(emissions, mask, minus=tags)
+            mask = _tagged(mask, tags)
 
-        total = losses.mean() if reduction == "mean" and losses.numel() else losses.sum()
-        if not math.isfinite(total.item()):
+        share = _SHARES[reduction](mask)
+        if is_partial:
+            allowed = self._log_partition(torch.where(tags, emissions, -torch.inf), mask)
+            loss = reduce(self._log_partition(emissions, mask) - allowed, share, self._dtype)
+        else:
+            loss = self._log_partition(emissions, mask, tags, share)
+        if not math.isfinite((loss.sum() if loss.dim() else loss).item()):
             check_tags(tags, mask, self._transitions)
-        if reduction == "token_mean":
-            total = total / mask.sum().clamp(min=1)
-        return self._result(losses if reduction == "none" else total)
+        return self._result(loss)
 
     @_uncompiled
     def viterbi(self) -> Tensor:
@@ -116,8 +122,8 @@ class Chain:
         """[B, T, K]: the probability of each tag at each position, and 0 where it is masked."""
 
         def gradient_of_log_z(kernels: Kernels) -> Tensor:
-            log_z, saved = kernels.forward(self._emissions, self._mask, self._transitions, None)
-            return kernels.backward(saved, torch.ones_like(log_z))[0]
+            chain = self._emissions, self._mask, *self._transitions
+            return kernels.log_partition(chain, None, 1)[1][0]
 
         return self._differentiable(torch_backend.marginals, gradient_of_log_z)
 
@@ -170,12 +176,21 @@ class Chain:
         return self._result(torch.from_numpy(probabilities))
 
     def _log_partition(
-        self, emissions: Tensor, mask: Tensor, minus: Tensor | None = None
+        self,
+        emissions: Tensor,
+        mask: Tensor,
+        minus: Tensor | None = None,
+        share: float | None = None,
     ) -> Tensor:
-        """In float64 where the device has it, because two of these may nearly cancel."""
+        """Unless reduced, in float64 where the device has it: two of these may nearly cancel."""
+        chain = emissions, mask, *self._transitions
         if self._kernels is None:
-            return torch_backend.log_partition(emissions, mask, self._transitions, minus)
-        return LogPartition.apply(self._kernels, minus, emissions, mask, *self._transitions)  # type: ignore[no-any-return, no-untyped-call]
+            values = torch_backend.log_partition(emissions, mask, self._transitions, minus)
+        elif torch.is_grad_enabled() and any(tensor.requires_grad for tensor in chain):
+            return LogPartition.apply(self._kernels, minus, share, *chain)  # type: ignore[no-any-return, no-untyped-call]
+        else:
+            values, _ = self._kernels.log_partition(chain, minus, None)
+        return reduce(values, share, self._dtype)
 
     def _differentiable(self, formula: Formula, quickly: Callable[[Kernels], Tensor]) -> Tensor:
         emissions, mask, transitions = self._emissions, self._mask, self._transitions
@@ -193,6 +208,12 @@ class Chain:
 
     def _result(self, values: Tensor) -> Tensor:
         return values.to(self._dtype).to(self._device)  # in this order: MPS has no float64
+
+
+def _tagged(mask: Tensor, tags: Tensor) -> Tensor:
+    if mask.is_cpu:  # torch would wake its threads, to spin on the cores that the kernels want
+        return torch.from_numpy(mask.numpy() & (tags.numpy() != IGNORE))
+    return mask & (tags != IGNORE)
 
 
 def _choose_kernels(backend: Backend, emissions: Tensor) -> Kernels | None:

@@ -26,6 +26,7 @@ class Lattice(NamedTuple):
     moves: Array  # [K + 2, P] their exponentials, each of the three over its largest
     alpha: Array  # [N, P] P(tag | the words up to this one)
     prior: Array  # [N, P] P(tag | the words before this one), up to a factor
+    ratios: Array  # [N, P] room for the backward pass
     in_logs: Array  # [B] where the next two hold instead, and alpha is 0
     log_alpha: Array  # [N, K], or empty if no sentence needs it
     log_prior: Array  # [N, K]
@@ -40,13 +41,16 @@ def forward(
     packing, scores = rows.pack(mask), emissions.reshape(B * T, K)
     N, log_moves = len(packing.places), rows.stack(between, start, end)
     moves, tops = _exponentiate(log_moves)
-    alpha, prior = rows.empty_rows(N, scores), rows.empty_rows(N, scores)
+    # In pieces, malloc would give this memory back after each call, and fault it in on the next.
+    memory = rows.empty_rows(3 * N + 1, scores)
+    prior, alpha, ratios = memory[:N], memory[N : 2 * N + 1], memory[2 * N + 1 :]
+    alpha[N] = 0
     log_z, in_logs = _rescaled(packing, scores, log_moves, moves, alpha, prior)
 
     log_alpha = np.empty((N if in_logs.any() else 0, K))
     log_prior = np.empty_like(log_alpha)
     lattice = Lattice(
-        packing, scores, log_moves, moves, alpha, prior, in_logs, log_alpha, log_prior
+        packing, scores, log_moves, moves, alpha, prior, ratios, in_logs, log_alpha, log_prior
     )
     for b in range(B):
         first, stop = packing.bounds[b], packing.bounds[b + 1]
@@ -117,7 +121,7 @@ def _rescaled(
     log_z, underflowed = np.zeros(B), np.zeros(B, np.bool_)
     scale, pending = np.ones(B), np.ones(B)
     for step in range(len(schedule) - 1):
-        rows.multiply(alpha, schedule, step - 1, moves, K, reach, False)
+        rows.multiply(alpha, schedule, step - 1, moves, K if step else 0, reach, False)
         for stream in range(schedule.shape[1]):
             row = schedule[step, stream]
             if row == len(places):

@@ -16,15 +16,14 @@ Formula = Callable[[Tensor, Tensor, Transitions[Tensor]], Tensor]  # a function 
 class Kernels(Protocol):
     """What `numba_backend` and `triton_backend` provide."""
 
-    def forward(
-        self,
-        emissions: Tensor,
-        mask: Tensor,
-        transitions: Transitions[Tensor],
-        minus: Tensor | None,
-    ) -> tuple[Tensor, Any]: ...
+    def log_partition(
+        self, chain: Sequence[Tensor], minus: Tensor | None, weights: Tensor | float | None
+    ) -> tuple[Tensor, list[Tensor]]:
+        """log Z [B] in float64, less the score of the path `minus`.
 
-    def backward(self, saved: Any, upstream: Tensor) -> list[Tensor]: ...
+        Given weights, also the gradients of the weighted sum: for emissions, between, start and
+        end. A chain is those four, with the mask after the emissions.
+        """
 
     def viterbi(
         self, emissions: Tensor, mask: Tensor, transitions: Transitions[Tensor]
@@ -32,23 +31,42 @@ class Kernels(Protocol):
 
 
 class LogPartition(torch.autograd.Function):
-    """The gradient is each score's expected count, less its count on the path `minus`."""
+    """The forward pass finds the gradient too, while its tables are in the cache.
+
+    It guesses that all sentences will weigh the same. If they do not, the kernels run again.
+    """
 
     @staticmethod
-    def forward(ctx: Any, kernels: Kernels, minus: Tensor | None, *chain: Tensor) -> Tensor:
+    def forward(
+        ctx: Any, kernels: Kernels, minus: Tensor | None, share: float | None, *chain: Tensor
+    ) -> Tensor:
         ctx.save_for_backward(minus, *chain)
-        value, ctx.left = kernels.forward(chain[0], chain[1], Transitions(*chain[2:]), minus)
-        ctx.kernels = kernels
-        return value
+        ctx.kernels, ctx.share = kernels, 1 if share is None else share
+        values, ctx.guess = kernels.log_partition(chain, minus, ctx.share)
+        return reduce(values, share, chain[0].dtype)
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
-        minus, *chain = ctx.saved_tensors
-        if torch.is_grad_enabled():  # create_graph=True: the gradient must be differentiable too
-            formula = partial(torch_backend.log_partition, minus=minus)
-            return None, None, *_differentiate(formula, chain, upstream)
-        d_emissions, *d_transitions = ctx.kernels.backward(ctx.left, upstream)
-        return None, None, d_emissions, None, *d_transitions
+        gradients, ctx.guess = ctx.guess, None  # autograd may now change them in place
+        factor = upstream.detach().unique() if upstream.dim() else upstream
+        if gradients is None or factor.numel() != 1 or torch.is_grad_enabled():
+            minus, *chain = ctx.saved_tensors
+            weights = (upstream * ctx.share).expand(len(chain[0]))
+            if torch.is_grad_enabled():  # create_graph=True: this must be differentiable too
+                formula = partial(torch_backend.log_partition, minus=minus)
+                return None, None, None, *_differentiate(formula, chain, weights)
+            gradients = ctx.kernels.log_partition(chain, minus, weights)[1]
+        elif not (factor.is_cpu and factor.item() == 1):
+            gradients = [gradient.mul_(factor.to(gradient.dtype)) for gradient in gradients]
+        return None, None, None, gradients[0], None, *gradients[1:]
+
+
+def reduce(values: Tensor, share: float | None, dtype: torch.dtype) -> Tensor:
+    """That share of the values' sum; or for None, the values."""
+    if share is None:
+        return values
+    total = values.sum(dtype=dtype)
+    return total if share == 1 else total * share
 
 
 class WithGradientOf(torch.autograd.Function):

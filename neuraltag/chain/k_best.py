@@ -8,6 +8,7 @@ one of those already found, with one more detour before its earliest.
 import numpy as np
 
 from neuraltag.chain.compiling import kernel
+from neuraltag.chain.rows import transpose
 from neuraltag.chain.scores import Array
 from neuraltag.chain.viterbi import Trellis, best_scores, best_source
 from neuraltag.tags import IGNORE
@@ -23,16 +24,17 @@ def k_best(
     """
     B, T, _ = emissions.shape
     trellis = best_scores(emissions, mask, between, start, end)
+    into = transpose(trellis.moves)
     paths, costs = np.full((B, k, T), IGNORE, np.int64), np.full((B, k), np.inf)
     for b in range(B):
         if trellis.found[b]:
-            _search(trellis, b, paths[b], costs[b])
+            _search(trellis, into, b, paths[b], costs[b])
     return paths, costs, trellis.found
 
 
 @kernel
-def _search(trellis: Trellis, b: int, paths: Array, costs: Array) -> None:
-    (bounds, _, places, _), delta, into, _ = trellis
+def _search(trellis: Trellis, into: Array, b: int, paths: Array, costs: Array) -> None:
+    (bounds, _, places, _), delta, _, _ = trellis
     k, T = paths.shape
     K = len(into) - 2
     # The best candidates so far, in order: the rank of the parent, and the detour's row and tag.

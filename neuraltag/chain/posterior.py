@@ -9,7 +9,7 @@ from neuraltag.chain.backward import count_moves, smooth
 from neuraltag.chain.compiling import inlined, kernel
 from neuraltag.chain.forward import Lattice, forward, last_tags, source
 from neuraltag.chain.k_best import k_best
-from neuraltag.chain.paths import path_scores
+from neuraltag.chain.loss import path_scores
 from neuraltag.chain.scores import Array, Transitions
 from neuraltag.tags import IGNORE, Roles, TagSet
 
@@ -30,7 +30,7 @@ class Posterior:
     @property
     def marginals(self) -> Array:
         """[B, T, K]: the probability of each tag at each word, and 0 where masked."""
-        return self._smoothed[0].reshape(self._chain[0].shape)
+        return self._smoothed.reshape(self._chain[0].shape)
 
     def top_k(self, k: int) -> tuple[Array, Array]:
         """The best paths [B, k, T] in order, and their probabilities [B, k]."""
@@ -44,7 +44,7 @@ class Posterior:
 
     def entropy(self) -> Array:
         """[B]: log Z less the expected score. The two nearly cancel, so give it float64."""
-        entropy: Array = self.log_z - _expected_scores(self._lattice, *self._smoothed)
+        entropy: Array = self.log_z - _expected_scores(self._lattice, self._smoothed)
         return entropy.clip(min=0)
 
     def span_probabilities(
@@ -55,7 +55,7 @@ class Posterior:
         places = np.array([(b * T + start, b * T + end) for b, start, end, _ in spans], np.int64)
         rows = np.searchsorted(lattice.packing.places, places.reshape(-1, 2))
         labels = np.array([tagset.labels.index(span[3]) for span in spans], np.int64)
-        return _span_probabilities(lattice, self._smoothed[0], rows, labels, tagset.roles)
+        return _span_probabilities(lattice, self._smoothed, rows, labels, tagset.roles)
 
     @property
     def _lattice(self) -> Lattice:
@@ -66,10 +66,11 @@ class Posterior:
         return forward(*self._chain)
 
     @cached_property
-    def _smoothed(self) -> tuple[Array, Array]:
+    def _smoothed(self) -> Array:
         marginals = np.empty_like(self._lattice.scores)
         weights = np.ones(len(self.log_z), marginals.dtype)
-        return marginals, smooth(self._lattice, weights, 1.0, marginals)
+        smooth(self._lattice, weights, 1.0, marginals)
+        return marginals
 
 
 @kernel
@@ -99,13 +100,13 @@ def _sample(lattice: Lattice, uniforms: Array) -> Array:
 
 
 @kernel
-def _expected_scores(lattice: Lattice, marginals: Array, ratios: Array) -> Array:
+def _expected_scores(lattice: Lattice, marginals: Array) -> Array:
     bounds, _, places, _ = lattice.packing
     K = marginals.shape[1]
     totals = np.zeros(len(bounds) - 1)
     for b in range(len(totals)):
         if bounds[b] < bounds[b + 1]:
-            counts = count_moves(lattice, marginals, ratios, 1.0, b, b + 1)
+            counts = count_moves(lattice, marginals, 1.0, b, b + 1)
             for i in range(K):
                 totals[b] += _dot(counts, i, lattice.log_moves, i)
             for row in range(bounds[b], bounds[b + 1]):

@@ -75,16 +75,19 @@ def stack(between: Array, start: Array, end: Array) -> Array:
 @kernel
 def transpose(moves: Array) -> Array:
     """What `stack` gave, but with a row for the transitions into each tag."""
-    K = len(moves) - 2
-    into = empty_rows(K + 1, moves)
-    for row in range(K + 2):
-        for j in range(0 if row >= K else K // LANES * LANES, moves.shape[1], LANES):
-            store(into, row, j, load(moves, row, j))
-    for block in range(0, K, LANES):  # so that the rows being read stay in the cache
-        for j in range(K):
-            for i in range(np.uint64(block), np.uint64(min(block + LANES, K))):
-                into[j, i] = moves[i, j]
+    into = empty_rows(len(moves) - 1, moves)
+    for row in range(len(moves)):
+        transpose_row(moves, row, into)
     return into
+
+
+@inlined
+def transpose_row(moves: Array, row: int, into: Array) -> None:
+    K = len(moves) - 2
+    for j in range(0 if row >= K else K // LANES * LANES, moves.shape[1], LANES):
+        store(into, row, j, load(moves, row, j))  # start, end, and the others' padding
+    for i in range(np.uint64(K if row < K else 0)):
+        into[row, i] = moves[i, row]
 
 
 @inlined

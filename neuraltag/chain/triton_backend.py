@@ -1,5 +1,6 @@
-"""The Triton kernels, behind the same three functions as `numba_backend`."""
+"""The Triton kernels, behind the same two functions as `numba_backend`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -17,22 +18,25 @@ def can_take(emissions: Tensor) -> bool:
     return bool(runs and emissions.numel() and emissions.shape[2] <= MAX_TAGS)
 
 
-def forward(
-    emissions: Tensor, mask: Tensor, transitions: Transitions[Tensor], minus: Tensor | None
-) -> tuple[Tensor, Any]:
-    alphas = emissions.new_empty(emissions.shape)
-    result = emissions.new_empty(len(emissions), dtype=torch.float64)
-    _launch(triton_kernels.forward, emissions, mask, *transitions, minus, alphas, result)
-    return result, (alphas, mask, transitions.between, transitions.end, minus)
-
-
-def backward(saved: Any, upstream: Tensor) -> list[Tensor]:
-    alphas = saved[0]
-    B, _, K = alphas.shape
+def log_partition(
+    chain: Sequence[Tensor], minus: Tensor | None, weights: Tensor | float | None
+) -> tuple[Tensor, list[Tensor]]:
+    """As `gradients.Kernels` describes."""
+    emissions, mask, between, _, end = chain
+    B, K = len(emissions), len(end)
+    alphas, values = emissions.new_empty(emissions.shape), mask.new_empty(B, dtype=torch.float64)
+    _launch(triton_kernels.forward, *chain, minus, alphas, values)
+    if weights is None:
+        return values, []
+    shares = (
+        weights.to(alphas.dtype) if isinstance(weights, Tensor) else alphas.new_full([B], weights)
+    )
     d_emissions, d_moves = torch.empty_like(alphas), alphas.new_empty(B, K + 2, K)
-    _launch(triton_kernels.backward, *saved, upstream.to(alphas.dtype), d_emissions, d_moves)
+    _launch(
+        triton_kernels.backward, alphas, mask, between, end, minus, shares, d_emissions, d_moves
+    )
     d_moves = d_moves.sum(0)  # atomic adds in the kernel would not repeat exactly
-    return [d_emissions, d_moves[:K], d_moves[K], d_moves[K + 1]]
+    return values, [d_emissions, d_moves[:K], d_moves[K], d_moves[K + 1]]
 
 
 def viterbi(

@@ -15,7 +15,7 @@ from neuraltag.tags import IGNORE
 class Trellis(NamedTuple):
     packing: rows.Packing
     delta: Array  # [N, P] the best score of a path that ends in each tag, less the row's best
-    into: Array  # [K + 2 to, P from] the transitions; the last row is into the end
+    moves: Array  # [K + 2, P] between, start and end
     found: Array  # [B] whether some path has a finite score, and no score is NaN
 
 
@@ -25,15 +25,19 @@ def viterbi(
 ) -> tuple[Array, Array]:
     """The best paths [B, T], and whether each has a finite score [B]."""
     B, T, K = emissions.shape
-    packing, delta, into, found = best_scores(emissions, mask, between, start, end)
+    packing, delta, moves, found = best_scores(emissions, mask, between, start, end)
     bounds, sentences, places, schedule = packing
     paths = np.full(B * T, IGNORE, np.int64)
+    into, is_transposed = rows.empty_rows(K + 1, moves), np.zeros(K + 2, np.bool_)
     # No back-pointers are kept: along one path they cost only O(K) a word to find again.
     for step in range(len(schedule) - 2, -1, -1):
         for stream in range(schedule.shape[1]):
             row = schedule[step, stream]
             if row < len(places):
                 after = K + 1 if row + 1 == bounds[sentences[row] + 1] else paths[places[row + 1]]
+                if not is_transposed[after]:  # a short batch meets few of a large set's tags
+                    rows.transpose_row(moves, after, into)
+                    is_transposed[after] = True
                 paths[places[row]] = best_source(delta, row, into, after)[0]
     return paths.reshape(B, T), found
 
@@ -54,7 +58,7 @@ def best_scores(emissions: Array, mask: Array, between: Array, start: Array, end
             found[:] = False
 
     for step in range(len(schedule) - 1):
-        rows.multiply(delta, schedule, step - 1, moves, K, reach, True)
+        rows.multiply(delta, schedule, step - 1, moves, K if step else 0, reach, True)
         for stream in range(schedule.shape[1]):
             row = schedule[step, stream]
             if row == len(places):
@@ -71,7 +75,7 @@ def best_scores(emissions: Array, mask: Array, between: Array, start: Array, end
                 found[b] = False
             if row + 1 == bounds[b + 1]:
                 found[b] &= np.isfinite(best_source(delta, row, moves, K + 1)[1])
-    return Trellis(packing, delta, rows.transpose(moves), found)
+    return Trellis(packing, delta, moves, found)
 
 
 @inlined

@@ -45,6 +45,7 @@ def step():
 
 def share_out(monkeypatch):
     monkeypatch.setattr(numba_backend, "WORK_PER_THREAD", 1)
+    monkeypatch.setattr(numba_backend, "WORK_PER_PART", 1)
     monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
 
 

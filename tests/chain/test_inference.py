@@ -76,6 +76,15 @@ def test_a_large_loss_scale_does_not_overflow(backend):
     assert_close(scaled, gradients(loss, emissions, crf))
 
 
+@pytest.mark.parametrize("reduction", ["mean", "none"])
+def test_a_backward_pass_may_be_scaled_and_repeated(backend, reduction):
+    torch.manual_seed(0)
+    crf, emissions = randomised(CRF(3, backend=backend)), torch.randn(4, 5, 3, requires_grad=True)
+    loss = crf.loss(emissions, torch.randint(3, (4, 5)), reduction=reduction).sum()
+    first = gradients(-3 * loss, emissions, crf)
+    assert_close(first, [-3 * gradient for gradient in gradients(loss, emissions, crf)])
+
+
 def test_what_cannot_be_answered_is_refused(backend):
     crf, emissions = CRF.from_labels(IOB, backend=backend), torch.zeros(1, 2, 3)
     chain, only = crf(emissions), torch.eye(3, dtype=torch.bool)

@@ -1,9 +1,37 @@
-"""The scores of given paths on NumPy arrays, and their gradient."""
+"""The loss on NumPy arrays: log Z less the score of a given path, and its gradient."""
 
 import numpy as np
 
+from neuraltag.chain.backward import expected_counts
 from neuraltag.chain.compiling import kernel
+from neuraltag.chain.forward import forward
 from neuraltag.chain.scores import Array
+
+
+@kernel
+def log_partition(
+    minus: Array,
+    weights: Array,
+    d_emissions: Array,
+    emissions: Array,
+    mask: Array,
+    between: Array,
+    start: Array,
+    end: Array,
+) -> tuple[Array, Array, Array, Array]:
+    """The values [B], and their weighted sum's gradient for between, start and end.
+
+    That for the emissions goes to `d_emissions`. To leave out the path, or the gradient, give an
+    empty `minus`, or empty `weights`.
+    """
+    values, lattice = forward(emissions, mask, between, start, end)
+    for b, score in enumerate(path_scores(minus, emissions, mask, between, start, end)):
+        values[b] -= score
+    if len(weights) < len(values):
+        return values, between[:0], start[:0], end[:0]
+    d_between, d_start, d_end = expected_counts(lattice, weights, d_emissions)
+    _subtract_path_counts(minus, mask, weights, d_emissions, d_between, d_start, d_end)
+    return values, d_between, d_start, d_end
 
 
 @kernel
@@ -27,7 +55,7 @@ def path_scores(
 
 
 @kernel
-def subtract_path_counts(
+def _subtract_path_counts(
     tags: Array,
     mask: Array,
     weights: Array,
@@ -41,7 +69,7 @@ def subtract_path_counts(
         before = -1
         for t in range(tags.shape[1]):
             if mask[b, t]:
-                tag = tags[b, t]
+                tag = min(max(tags[b, t], 0), len(d_start) - 1)
                 d_emissions[b, t, tag] -= weights[b]
                 if before < 0:
                     d_start[tag] -= weights[b]
