@@ -41,6 +41,10 @@ def run(config: Config, overwrite: bool) -> Outcome:
         len(splits.tagset),
         "span tags" if splits.tagset.has_spans else "plain labels",
     )
+    return run_on(splits, config, overwrite)
+
+
+def run_on(splits: Splits, config: Config, overwrite: bool) -> Outcome:
     from neuraltag import storage
 
     with storage.staging(config.output, overwrite) if config.output else nullcontext() as folder:
