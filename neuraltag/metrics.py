@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from operator import eq
 from typing import Any, Self
 
-from neuraltag.tags import Span, TagSet, find_spans
+from neuraltag.tags import Span, TagSet, fill_unknown, find_spans
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,14 @@ class Scores:
     def add(self, gold: Sequence[str], predicted: Sequence[str]) -> None:
         """Count one sentence. A span is judged on its known words, if it has any."""
         unknown = {i for i, tag in enumerate(gold) if tag == self.unknown}
-        if unknown:
-            gold = [predicted[i] if i in unknown else tag for i, tag in enumerate(gold)]
         self.words += len(gold) - len(unknown)
-        self.correct_words += sum(map(eq, gold, predicted)) - len(unknown)
+        self.correct_words += sum(map(eq, gold, predicted))
         if self.known_tags is not None:
-            self.unseen_tags.update(tag for tag in gold if tag not in self.known_tags)
+            self.unseen_tags.update(
+                tag for tag in gold if tag not in self.known_tags and tag != self.unknown
+            )
         if self.has_spans:
+            gold = fill_unknown(gold, predicted, unknown) if unknown else gold
             wanted, found = _spans(gold, unknown), _spans(predicted, unknown)
             self._gold.update(span.label for span in wanted)
             self._predicted.update(span.label for span in found)

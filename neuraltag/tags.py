@@ -149,6 +149,18 @@ def _to_partial_iob2(tags: list[str], marker: str, i_may_open: bool) -> list[str
     return result
 
 
+def fill_unknown(gold: Sequence[str], predicted: Sequence[str], unknown: set[int]) -> list[str]:
+    """IOB2 gold tags, with the predicted ones at the unknown positions as far as they fit."""
+    filled = [predicted[i] if i in unknown else tag for i, tag in enumerate(gold)]
+    last_known = np.maximum.accumulate([0 if i in unknown else i for i in range(len(gold))])
+    for i in sorted(unknown - {len(gold) - 1}, reverse=True):
+        role, label = _parse(filled[i + 1])
+        inside = _spell("B", label), _spell("I", label)
+        if role == "I" and filled[i] not in inside:
+            filled[i] = inside[gold[last_known[i]] in inside]
+    return filled
+
+
 def _spans_open_with_i(sentences: Sequence[Sentence], marker: str) -> bool:
     """Whether the scheme is IO or IOB1."""
     pairs = (pair for sentence in sentences for pair in pairwise(["O", *sentence.tags]))
@@ -203,11 +215,12 @@ class TagSet:
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence], unknown: str | None = None) -> Self:
         """The tags of training sentences, which `normalise` gave."""
-        tags = set(count_known((tag for sentence in sentences for tag in sentence.tags), unknown))
+        written = {tag for sentence in sentences for tag in sentence.tags}
+        tags = set(count_known(written, unknown))
         if not tags:
             raise DataError("Every tag in the training data is unknown.")
-        if are_span_tags(tags):  # a span's first word may be known nowhere
-            tags |= {_spell("B", label) for label in span_labels(tags)}
+        if tags != written and are_span_tags(tags):  # either role may stand only where unknown
+            tags |= {_spell(role, label) for role in "BI" for label in span_labels(tags)}
         if len(tags) > MAX_TAGS:
             raise DataError(
                 f"The training data has {len(tags):,} distinct tags, and the limit is "
@@ -220,7 +233,10 @@ class TagSet:
 
     def check_comparable(self, sentences: Sequence[Sentence]) -> None:
         """Refuse gold tags of another kind than these: they come from the wrong column."""
-        gold = {tag for sentence in sentences for tag in sentence.tags} - {"O", self.unknown}
+        gold = {tag for sentence in sentences for tag in sentence.tags}
+        if gold == {self.unknown}:
+            raise DataError(f"{sentences[0].place()}: every tag is unknown, so none can be scored.")
+        gold -= {"O", self.unknown}
         if gold - self.ids.keys() and are_span_tags(gold | {"O"}) != self.has_spans:
             sentence = next(s for s in sentences if gold.intersection(s.tags) - self.ids.keys())
             raise DataError(

@@ -53,3 +53,20 @@ def test_plain_labels_have_accuracy_and_no_span_scores():
     scores = score([["NOUN", "NOUN", "VERB"]], [["NOUN", "VERB", "VERB"]], has_spans=False)
     assert scores.f1 is None
     assert scores.to_dict() == {"accuracy": 2 / 3, "words": 3, "unseen_tags": {}}
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "counts"),
+    [
+        ("O ? I-X", "O B-X I-X", (1, 1, 1)),
+        ("O ? I-X", "O O B-X", (1, 1, 0)),
+        ("B-X ? ? I-X", "O O O O", (1, 0, 0)),
+        ("B-X ? ? I-X", "B-X O B-X I-X", (2, 2, 2)),
+        ("O ? ?", "O B-X I-X", (0, 0, 0)),
+        ("O ? ?", "B-X I-X O", (0, 1, 0)),
+    ],
+)
+def test_a_span_is_judged_on_its_known_words(gold, predicted, counts):
+    scores = Scores(has_spans=True, unknown="?")
+    scores.add(gold.split(), predicted.split())
+    assert (scores.overall.support, scores.overall.predicted, scores.overall.correct) == counts

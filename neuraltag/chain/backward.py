@@ -23,7 +23,8 @@ BLOCK = 128  # words whose transitions are counted at once, so that their rows s
 def expected_counts(lattice: Lattice, weights: Array, out: Array) -> tuple[Array, Array, Array]:
     """The gradient of sum_b weights[b] log Z[b], which is each score's expected count, weighted.
 
-    That for the emissions goes to `out`, [B, T, K]. Those for between, start and end are returned.
+    That for the emissions goes to `out`, [B, T, K]. Those for between, start and end are returned,
+    in float64.
     """
     B, T, K = out.shape
     bounds, _, places, _ = lattice.packing
@@ -37,7 +38,6 @@ def expected_counts(lattice: Lattice, weights: Array, out: Array) -> tuple[Array
         for j in range(K if bounds[b] < bounds[b + 1] else 0):
             ends[0, j] += marginals[places[bounds[b]], j]
             ends[1, j] += marginals[places[bounds[b + 1] - 1], j]
-    ends = ends.astype(out.dtype)
     return count_moves(lattice, marginals, largest, 0, B), ends[0], ends[1]
 
 
@@ -87,8 +87,7 @@ def count_moves(lattice: Lattice, marginals: Array, unit: float, first: int, sto
     """[K, K]: the expected counts in sentences `first` to `stop`, after `smooth`."""
     bounds, _, places, _ = lattice.packing
     ratios, K, P = lattice.ratios, marginals.shape[1], lattice.ratios.shape[1]
-    sums, part = rows.empty_rows(K, ratios), rows.empty_rows(rows.STREAMS, ratios)
-    sums[:] = 0
+    counts, part = np.zeros((K, K)), rows.empty_rows(rows.STREAMS, ratios)
     tags = np.arange(P).reshape(-1, rows.STREAMS)  # a schedule, with a tag in place of a word
     for low in range(bounds[first] + 1, bounds[stop], BLOCK):
         size = min(BLOCK, bounds[stop] - low)
@@ -96,13 +95,10 @@ def count_moves(lattice: Lattice, marginals: Array, unit: float, first: int, sto
         for step in range(-(-K // rows.STREAMS)):
             rows.multiply(before, tags, step, after, size, part, False)
             for i in range(step * rows.STREAMS, min((step + 1) * rows.STREAMS, K)):
-                for j in range(0, P, LANES):
-                    store(sums, i, j, load(sums, i, j) + load(part, i % rows.STREAMS, j))
+                totals, sums, moves = counts[i], part[i % rows.STREAMS], lattice.moves[i]
+                for j in range(K):
+                    totals[j] += sums[j] * moves[j] * unit
 
-    counts = np.empty((K, K), ratios.dtype)
-    for i in range(K):
-        for j in range(0, P, LANES):
-            store_within(counts, i, j, load(sums, i, j) * load(lattice.moves, i, j) * unit)
     for b in range(first, stop):
         for row in range(bounds[b] + 1, bounds[b + 1] if lattice.in_logs[b] else 0):
             for j in range(K):

@@ -30,7 +30,7 @@ def check_tags(tags: Tensor, mask: Tensor, transitions: Transitions[Tensor]) -> 
             raise ValueError(
                 f"expected tags from 0 to {K - 1}, got {tags[b, t]} in sentence {b}, position {t}"
             )
-        tags = tags[:, :, None] == torch.arange(K)
+        tags = tags[:, :, None] == torch.arange(K, device="cpu")
 
     for b in range(len(tags)):
         positions = mask[b].nonzero()[:, 0].tolist()

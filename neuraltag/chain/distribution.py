@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import wraps
+from importlib.util import find_spec
 from typing import Literal, ParamSpec, TypeVar
 
 import numpy as np
@@ -217,7 +218,7 @@ def _tagged(mask: Tensor, tags: Tensor) -> Tensor:
 
 
 def _choose_kernels(backend: Backend, emissions: Tensor) -> Kernels | None:
-    if backend == "triton":
+    if backend == "triton" and find_spec("triton"):
         from neuraltag.chain import triton_backend
 
         if triton_backend.can_take(emissions):

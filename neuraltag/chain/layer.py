@@ -18,10 +18,6 @@ class CRF(nn.Module):
     device, by one copy to the CPU and back.
     """
 
-    forbidden_transitions: Tensor | None
-    forbidden_start: Tensor | None
-    forbidden_end: Tensor | None
-
     def __init__(self, num_tags: int, *, backend: Backend = "numba") -> None:
         super().__init__()
         if num_tags < 1:
@@ -34,28 +30,26 @@ class CRF(nn.Module):
         self.transitions = nn.Parameter(torch.zeros(num_tags, num_tags))  # [from, to]
         self.start_transitions = nn.Parameter(torch.zeros(num_tags))
         self.end_transitions = nn.Parameter(torch.zeros(num_tags))
-        # Not in the state dict, which thus matches pytorch-crf's.
-        for name in ("forbidden_transitions", "forbidden_start", "forbidden_end"):
-            self.register_buffer(name, None, persistent=False)
+        # Not buffers, which `to_empty` and `from_pretrained` would fill with garbage.
+        self._forbidden: list[Tensor | None] = [None, None, None]
 
     @classmethod
     def from_labels(cls, labels: Sequence[str] | TagSet, *, backend: Backend = "numba") -> Self:
         """A layer that gives no probability to paths that break the labels' span scheme."""
         crf = cls(len(labels), backend=backend)
         crf.tagset = labels if isinstance(labels, TagSet) else TagSet.from_labels(labels)
-        crf.forbidden_transitions, crf.forbidden_start, crf.forbidden_end = (
-            torch.from_numpy(moves) if moves.any() else None
-            for moves in crf.tagset.forbidden_moves()
-        )
+        forbidden = crf.tagset.forbidden_moves()
+        crf._forbidden = [torch.from_numpy(moves) if moves.any() else None for moves in forbidden]
         return crf
+
+    def reset_parameters(self) -> None:
+        for parameter in self.parameters():
+            nn.init.zeros_(parameter)
 
     def constrained_transitions(self) -> Transitions[Tensor]:
         """The three parameters, with -inf for the moves that are forbidden."""
-        return Transitions(
-            _forbid(self.transitions, self.forbidden_transitions),
-            _forbid(self.start_transitions, self.forbidden_start),
-            _forbid(self.end_transitions, self.forbidden_end),
-        )
+        scores = self.transitions, self.start_transitions, self.end_transitions
+        return Transitions(*map(_forbid, scores, self._forbidden))
 
     def forward(self, emissions: Tensor, mask: Tensor | None = None) -> Chain:
         """The distribution over taggings."""
@@ -72,15 +66,19 @@ class CRF(nn.Module):
 
         Booleans [B, T, K] in place of tags allow a set of them at each position.
         """
-        return self.forward(emissions, mask).loss(tags, reduction)
+        chain: Chain = self(emissions, mask)
+        return chain.loss(tags, reduction)
 
     def decode(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
         """[B, T]: the best tags, with -100 where masked."""
-        return self.forward(emissions, mask).viterbi()
+        chain: Chain = self(emissions, mask)
+        return chain.viterbi()
 
     def extra_repr(self) -> str:
         return f"num_tags={self.num_tags}"
 
 
 def _forbid(scores: Tensor, forbidden: Tensor | None) -> Tensor:
-    return scores if forbidden is None else scores.masked_fill(forbidden, -torch.inf)
+    if forbidden is None:
+        return scores
+    return scores.masked_fill(forbidden.to(scores.device, non_blocking=True), -torch.inf)

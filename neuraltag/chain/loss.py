@@ -31,7 +31,8 @@ def log_partition(
         return values, between[:0], start[:0], end[:0]
     d_between, d_start, d_end = expected_counts(lattice, weights, d_emissions)
     _subtract_path_counts(minus, mask, weights, d_emissions, d_between, d_start, d_end)
-    return values, d_between, d_start, d_end
+    dtype = between.dtype  # only now, as the two counts nearly cancel
+    return values, d_between.astype(dtype), d_start.astype(dtype), d_end.astype(dtype)
 
 
 @kernel

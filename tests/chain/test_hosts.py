@@ -1,4 +1,4 @@
-"""The layer inside threads, forks, torch.compile and DistributedDataParallel."""
+"""The layer inside threads, forks, torch.compile, from_pretrained and DistributedDataParallel."""
 
 import os
 import subprocess
@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+import transformers
 from torch import distributed, nn
 from torch.testing import assert_close
 from torch.utils.data import DataLoader
@@ -83,6 +84,28 @@ def test_torch_compile_gives_the_same_results():
             loss, paths = module(network.inputs[:, :length], network.tags[:, :length])
             results.append((loss, paths, torch.autograd.grad(loss, [*network.parameters()])))
     assert_close(results[2:], results[:2])
+
+
+def test_from_pretrained_keeps_the_constraints_and_the_weights(tiny_encoder, tmp_path):
+    class BertCRF(transformers.BertPreTrainedModel):
+        def __init__(self, config):
+            super().__init__(config)
+            self.bert, self.crf = transformers.BertModel(config), CRF.from_labels(IOB)
+            self.post_init()
+
+        def _init_weights(self, module):
+            super()._init_weights(module)
+            if isinstance(module, CRF):
+                module.reset_parameters()
+
+    model = BertCRF.from_pretrained(tiny_encoder(), dtype="float32")
+    assert_close(
+        model.crf.constrained_transitions(), CRF.from_labels(IOB).constrained_transitions()
+    )
+    randomised(model.crf)
+    model.save_pretrained(tmp_path)
+    loaded = BertCRF.from_pretrained(tmp_path)
+    assert_close(loaded.crf.constrained_transitions(), model.crf.constrained_transitions())
 
 
 def train_on_half(rank, folder):

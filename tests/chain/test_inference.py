@@ -67,6 +67,16 @@ def test_a_very_long_sentence_keeps_its_precision():
     assert_close(chain.log_prob(chain.viterbi()), alone.amax(2).sum(1).float())
 
 
+def test_so_does_its_gradient_where_the_counts_nearly_cancel():
+    torch.manual_seed(0)
+    emissions, tags = torch.randn(3, 100_000, 9), torch.zeros(3, 100_000, dtype=torch.long)
+    emissions[:, :, 0] += 12
+    layers = CRF(9), CRF(9).double()
+    for crf in layers:
+        crf.loss(emissions.to(crf.transitions), tags).backward()
+    assert_close(*(crf.transitions.grad.float() for crf in layers), atol=0, rtol=2e-3)
+
+
 def test_a_large_loss_scale_does_not_overflow(backend):
     torch.manual_seed(0)
     crf = randomised(CRF.from_labels(IOB, backend=backend))

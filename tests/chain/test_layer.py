@@ -99,7 +99,7 @@ def test_positions_tagged_minus_100_are_left_out(backend, num_tags):
 def test_half_precision_gives_the_exact_loss(backend, way, dtype):
     crf = CRF(9, backend=backend).to(dtype if way == "layer" else torch.float32)
     emissions = torch.full((1, 512, 9), 20, dtype=dtype, requires_grad=True)
-    with torch.autocast("cpu", dtype, enabled=way == "autocast"):
+    with torch.autocast(emissions.device.type, dtype, enabled=way == "autocast"):
         loss = crf.loss(emissions, torch.zeros(1, 512, dtype=torch.long))
     loss.backward()
     assert loss.item() == pytest.approx(1124.98, abs=0.005)
