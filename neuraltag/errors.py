@@ -22,7 +22,7 @@ class ModelError(NeuralTagError):
 
 def suggest(name: object, choices: Iterable[str]) -> str:
     """A sentence that gives the choice nearest to a wrong name, or else all of them."""
-    choices = list(choices)
-    if nearest := get_close_matches(str(name).lower(), choices, n=1):
-        return f"Did you mean {nearest[0]!r}?"
-    return f"Choose from: {', '.join(choices)}."
+    folded = {choice.lower(): choice for choice in choices}
+    if nearest := get_close_matches(str(name).lower(), folded, n=1):
+        return f"Did you mean {folded[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(folded.values())}."

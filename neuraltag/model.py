@@ -4,8 +4,12 @@ from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, embedding, pad
 
+from neuraltag.chain.distribution import Chain
 from neuraltag.chain.layer import CRF
+from neuraltag.chain.pairs import over_pairs
+from neuraltag.chain.scores import Transitions
 from neuraltag.config.schema import ModelConfig
 from neuraltag.encoders.base import Encoder
 from neuraltag.errors import ConfigError
@@ -21,23 +25,55 @@ class Model(nn.Module):
         self.tagset = tagset
         self.encoder = encoder
         self.crf = CRF.from_labels(tagset)
-        self.crf.requires_grad_(config.head == "crf")
+        self.crf.requires_grad_(config.head != "softmax")
+        self.crf.end_transitions.requires_grad_(config.head == "crf")
 
     def forward(self, inputs: Mapping[str, Tensor]) -> Tensor:
-        """Emissions, [B, T, K]."""
-        emissions: Tensor = self.encoder(**inputs)
-        return emissions
+        """The encoder's scores: [B, T, K], or [B, T, (K + 1) * K] for pairs of tags."""
+        scores: Tensor = self.encoder(**inputs)
+        return scores
 
-    def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
-        """The negative log-likelihood, summed. Padding and unknown tags are IGNORE."""
-        if self.config.head == "crf":
-            if (unknown := mask & (tags == IGNORE)).any():
-                every_tag = torch.arange(len(self.tagset), device=tags.device)
-                tags = unknown[:, :, None] | (tags[:, :, None] == every_tag)
-            return self.crf.loss(emissions, tags, mask, reduction="sum")
-        return nn.functional.cross_entropy(
-            emissions.flatten(0, 1).float(), tags.flatten(), ignore_index=IGNORE, reduction="sum"
+    def transitions(self) -> Transitions[Tensor]:
+        transitions, trigrams = self.crf.constrained_transitions(), self.encoder.trigrams
+        return transitions if trigrams is None else over_pairs(transitions, trigrams)
+
+    def emissions(self, scores: Tensor, mask: Tensor) -> Tensor:
+        """What the chain decodes. A MEMM's local normalisers are folded in."""
+        if self.config.head != "memm":
+            return scores
+        if self.encoder.trigrams is not None:
+            local = scores.unflatten(2, (-1, len(self.tagset))) + self._moves()
+            return (local.log_softmax(3) - self._moves()).flatten(2)
+        # log sum_j exp(scores[t, j] + transitions[i, j]), with no [B, T, K, K] tensor
+        following, moves = scores[:, 1:].softmax(2), self.crf.transitions.softmax(1)
+        normalisers = (following @ moves.T).clamp(min=1e-37).log() + self.crf.transitions.logsumexp(
+            1
         )
+        return scores - pad(normalisers * mask[:, 1:, None], (0, 0, 0, 1))
+
+    def loss(self, scores: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
+        """The negative log-likelihood, summed. Padding and unknown tags are IGNORE."""
+        K, has_pairs = len(self.tagset), self.encoder.trigrams is not None
+        if self.config.head == "crf":
+            if has_pairs or (mask & (tags == IGNORE)).any():
+                tag_of_state = torch.arange(scores.shape[2], device=tags.device) % K
+                tags = (tags[:, :, None] == IGNORE) | (tags[:, :, None] == tag_of_state)
+            return Chain(scores, mask, self.transitions()).loss(tags, "sum")
+        if self.config.head == "memm":
+            before = pad(tags[:, :-1], (1, 0), value=K)
+            tags, before = tags.masked_fill(before == IGNORE, IGNORE), before.clamp(min=0)
+            if has_pairs:
+                scores = scores.gather(
+                    2, K * before[:, :, None] + torch.arange(K, device=tags.device)
+                )
+            scores = scores + embedding(before, self._moves())
+        return cross_entropy(
+            scores.flatten(0, 1).float(), tags.flatten(), ignore_index=IGNORE, reduction="sum"
+        )
+
+    def _moves(self) -> Tensor:
+        """[K + 1, K]: from each tag, and then from the start."""
+        return torch.vstack([self.crf.transitions, self.crf.start_transitions])
 
 
 def choose_device(wanted: str | torch.device) -> torch.device:

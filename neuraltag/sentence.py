@@ -19,12 +19,13 @@ class Origin:
 
 @dataclass(slots=True)
 class Sentence:
-    """Words, with one tag each or with no tags at all."""
+    """Words, with one tag each or with no tags at all, and any other columns by name or number."""
 
     words: list[str]
     tags: list[str] = field(default_factory=list)
     document: int = field(default=0, repr=False, compare=False)  # counted from 0 in each file
     origin: Origin | None = field(default=None, repr=False, compare=False)
+    columns: Mapping[Any, Sequence[str]] = field(default_factory=dict, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         self.words, self.tags = _strings(self.words, "words"), _strings(self.tags, "tags")

@@ -249,8 +249,8 @@ class TagSet:
         return [self.ids.get(tag, IGNORE) for tag in tags]
 
     def decode(self, ids: Iterable[int]) -> list[str]:
-        """Tags of the ids, leaving out IGNORE."""
-        return [self.tags[index] for index in ids if index != IGNORE]
+        """Tags of the ids, leaving out IGNORE. The id of a pair of tags gives the second."""
+        return [self.tags[index % len(self.tags)] for index in ids if index != IGNORE]
 
     def forbidden_moves(self) -> Moves:
         """The moves that would break a span. Plain labels and IO have none."""

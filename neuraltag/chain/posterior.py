@@ -55,7 +55,9 @@ class Posterior:
         places = np.array([(b * T + start, b * T + end) for b, start, end, _ in spans], np.int64)
         rows = np.searchsorted(lattice.packing.places, places.reshape(-1, 2))
         labels = np.array([tagset.labels.index(span[3]) for span in spans], np.int64)
-        return _span_probabilities(lattice, self._smoothed, rows, labels, tagset.roles)
+        repeats = lattice.scores.shape[1] // len(tagset)  # a pair of tags has its second's role
+        roles = Roles(*(np.tile(role, repeats) for role in tagset.roles))
+        return _span_probabilities(lattice, self._smoothed, rows, labels, roles)
 
     @property
     def _lattice(self) -> Lattice:

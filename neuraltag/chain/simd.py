@@ -193,6 +193,14 @@ def bits(_: Any, comparison: Any) -> Any:
 
 
 @intrinsic
+def sqrt(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, f"llvm.sqrt.v{LANES}f{vector.dtype.bitwidth}", args[0].type, args[0])
+
+    return vector(vector), generate
+
+
+@intrinsic
 def exp(_: Any, vector: Any) -> Any:
     """exp(x) = 2^n exp(x - n ln 2), for x <= 0. A result too small for a normal float is 0."""
     limits = np.finfo(vector.dtype.name)

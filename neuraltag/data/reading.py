@@ -1,5 +1,7 @@
 """From a file to sentences."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -34,6 +36,9 @@ def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[
     word = find_word_column(table, options, tagged)
     tag = find_tag_column(table, options, word) if tagged else None
 
+    places = {key: i for keys in (range(table.width), table.headings) for i, key in enumerate(keys)}
+    places = {key: index for key, index in places.items() if index != tag}
+
     sentences = []
     for block in table.blocks:
         sentence = Sentence(
@@ -41,11 +46,30 @@ def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[
             [] if tag is None else [row[tag].strip() for row in block.rows],
             block.document,
             Origin(table.path, block.line_numbers, block.lines if table.is_conllu else ()),
+            _Columns(block.rows, places),
         )
         if "" in sentence.tags:
             raise DataError(f"{sentence.place(sentence.tags.index(''))}: the tag is missing.")
         sentences.append(sentence)
     return sentences
+
+
+@dataclass(slots=True, eq=False)
+class _Columns(Mapping[object, list[str]]):
+    """A sentence's columns by number or heading, each made only if it is asked for."""
+
+    rows: list[list[str]]
+    places: dict[object, int]
+
+    def __getitem__(self, column: object) -> list[str]:
+        index = self.places[column.lower() if isinstance(column, str) else column]
+        return [row[index] for row in self.rows]
+
+    def __iter__(self) -> Iterator[object]:
+        return iter(self.places)
+
+    def __len__(self) -> int:
+        return len(self.places)
 
 
 def _refuse_sentence_ids(table: conll.Table) -> None:

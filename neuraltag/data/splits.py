@@ -2,15 +2,18 @@
 
 import logging
 import random
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from neuraltag.config.schema import DataConfig
 from neuraltag.data import corpora
+from neuraltag.data.files import read_lines
 from neuraltag.data.reading import read_file
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
 from neuraltag.tags import TagSet, normalise
+from neuraltag.text import split_words
 
 DEV_SHARE = 0.1
 
@@ -23,11 +26,14 @@ class Splits:
     train: list[Sentence]
     dev: list[Sentence]  # empty if train is too small to spare any
     test: list[Sentence]
+    unlabelled: list[Sentence] = field(default_factory=list)
 
 
-def load_splits(config: DataConfig, seed: int) -> Splits:
+def load_splits(config: DataConfig, seed: int, tags: Sequence[str] = ()) -> Splits:
+    """Without training data, the tags must be given."""
     train, dev, test = (_load(config, name) for name in ("train", "dev", "test"))
-    tagset = TagSet.from_sentences(train, config.unknown_tag)
+    unknown = config.unknown_tag
+    tagset = TagSet(tags, unknown) if tags else TagSet.from_sentences(train, unknown)
     if tagset.unknown is None:
         logger.warning("'?' is a label here. If it means unknown, set data.unknown_tag: '?'")
     tagset.check_comparable(dev)
@@ -36,7 +42,7 @@ def load_splits(config: DataConfig, seed: int) -> Splits:
         held = set(random.Random(seed).sample(range(len(train)), int(len(train) * DEV_SHARE)))
         dev = [train[index] for index in sorted(held)]
         train = [sentence for index, sentence in enumerate(train) if index not in held]
-    return Splits(tagset, train, dev, test)
+    return Splits(tagset, train, dev, test, _load_text(config))
 
 
 def _load(config: DataConfig, name: str) -> list[Sentence]:
@@ -51,3 +57,16 @@ def _load(config: DataConfig, name: str) -> list[Sentence]:
     if not sentences:
         raise DataError(f"data.{name}: {source if is_file else 'the list'} has no sentences.")
     return sentences
+
+
+def _load_text(config: DataConfig) -> list[Sentence]:
+    if (source := config.unlabelled) is None:
+        return []
+    texts = read_lines(source, config.encoding) if isinstance(source, Path) else source
+    sentences = (
+        Sentence([text[a:b] for a, b in split_words(text)] if isinstance(text, str) else text.words)
+        for text in texts
+    )
+    if not (found := [sentence for sentence in sentences if sentence.words]):
+        raise DataError("data.unlabelled has no words.")
+    return found

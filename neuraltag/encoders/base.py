@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from torch import nn
+from torch import Tensor, nn
 
 from neuraltag.features.base import Featurizer
 from neuraltag.sentence import Sentence
@@ -15,6 +15,13 @@ class Encoder(nn.Module):
     """`forward` takes the featurizer's inputs as tensors, and gives emissions [B, T, K]."""
 
     featurizer: Featurizer
+    trigrams: (
+        Tensor | None
+    )  # if there are any, the emissions are for pairs of tags: see chain.pairs
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("trigrams", None)
 
     @classmethod
     def create(cls, config: Any, sentences: Sequence[Sentence], num_tags: int) -> Self:

@@ -14,14 +14,8 @@ from torch.nn.functional import embedding, embedding_bag
 from neuraltag.config.schema import BiLSTMConfig
 from neuraltag.data.vectors import read_vectors
 from neuraltag.encoders.base import NeuralEncoder, Recipe
-from neuraltag.features.words import (
-    NGRAM,
-    UNKNOWN,
-    CharacterFeaturizer,
-    count_words,
-    fold,
-    known_characters,
-)
+from neuraltag.features.base import UNKNOWN, count_words
+from neuraltag.features.words import NGRAM, CharacterFeaturizer, fold, known_characters
 from neuraltag.sentence import Sentence
 
 CHARACTER_SIZE = 32

@@ -2,23 +2,28 @@
 
 import json
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 
 from neuraltag.sentence import Sentence
 
 Inputs = dict[str, NDArray[Any]]  # named as the arguments of the encoder's `forward`
+UNKNOWN = 0
 
 
 @dataclass
 class Featurizer:
-    """A featurizer's fields are all that it knows, and are saved as JSON."""
+    """A featurizer's fields are all that it knows, and are saved as JSON or safetensors."""
+
+    is_light: ClassVar[bool] = False  # its encoder holds little for each word, so batches are large
 
     def __call__(self, sentences: Sequence[Sentence]) -> Inputs:
         """The inputs for a batch of sentences, none of them empty."""
@@ -30,11 +35,18 @@ class Featurizer:
 
     def save(self, folder: Path) -> None:
         state = {field.name: getattr(self, field.name) for field in fields(self)}
-        (folder / "featurizer.json").write_text(json.dumps(state))
+        arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
+        (folder / "featurizer.json").write_text(json.dumps(state | dict.fromkeys(arrays)))
+        if arrays:
+            (folder / "featurizer.safetensors").write_bytes(safetensors.numpy.save(arrays))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(**json.loads((folder / "featurizer.json").read_bytes()))
+        state, path = (
+            json.loads((folder / "featurizer.json").read_bytes()),
+            folder / "featurizer.safetensors",
+        )
+        return cls(**state | (safetensors.numpy.load(path.read_bytes()) if path.exists() else {}))
 
 
 def clean(word: str) -> str:
@@ -46,7 +58,32 @@ def distinct_words(sentences: Sequence[Sentence]) -> tuple[list[str], NDArray[np
     """The distinct words, cleaned, and the place among them of each running word."""
     running = list(chain.from_iterable(sentence.words for sentence in sentences))
     places = number(list(dict.fromkeys(running)))
-    return list(map(clean, places)), np.fromiter(map(places.get, running), np.int64, len(running))
+    return list(map(clean, places)), look_up(places, running)
+
+
+def split_known(
+    sentences: Sequence[Sentence], ids: dict[str, int], first_new: int
+) -> tuple[NDArray[np.int64], list[str]]:
+    """Each running word's id, where the others get ids from `first_new`; and those, cleaned."""
+    running = list(chain.from_iterable(sentence.words for sentence in sentences))
+    found = look_up(ids, running, missing=first_new)
+    places = np.flatnonzero(found == first_new)
+    others = [running[place] for place in places.tolist()]
+    new = number(list(dict.fromkeys(others)), first_new)
+    found[places] = look_up(new, others)
+    return found, list(map(clean, new))
+
+
+def count_words(sentences: Sequence[Sentence]) -> Counter[str]:
+    words, places = distinct_words(sentences)
+    counts: Counter[str] = Counter()
+    for word, count in zip(words, np.bincount(places).tolist(), strict=True):
+        counts[word] += count
+    return counts
+
+
+def look_up(ids: dict[str, int], items: Sequence[str], missing: int = UNKNOWN) -> NDArray[np.int64]:
+    return np.fromiter(map(ids.get, items, repeat(missing)), np.int64, len(items))
 
 
 def number(items: Sequence[str], first: int = 0) -> dict[str, int]:

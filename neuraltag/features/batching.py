@@ -8,7 +8,10 @@ MAX_POSITIONS = 4096  # in a padded batch, unless one sentence alone has more
 
 
 def batch_by_size(
-    sizes: Sequence[int], max_sentences: int, shuffler: np.random.Generator | None = None
+    sizes: Sequence[int],
+    max_sentences: int,
+    shuffler: np.random.Generator | None = None,
+    max_positions: int = MAX_POSITIONS,
 ) -> list[list[int]]:
     """Indices into `sizes`, each in one batch.
 
@@ -19,7 +22,7 @@ def batch_by_size(
     batches: list[list[int]] = []
     for index in sorted(order, key=sizes.__getitem__):
         count = len(batches[-1]) + 1 if batches else max_sentences + 1
-        if count > max_sentences or count * sizes[index] > MAX_POSITIONS:
+        if count > max_sentences or count * sizes[index] > max_positions:
             batches.append([])
         batches[-1].append(index)
     if shuffler:

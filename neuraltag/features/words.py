@@ -1,18 +1,25 @@
-"""Words as ids, with or without their characters."""
+"""Words as ids, with their characters."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuraltag.features.base import Featurizer, Inputs, distinct_words, number, pad, word_mask
+from neuraltag.features.base import (
+    Featurizer,
+    Inputs,
+    distinct_words,
+    look_up,
+    number,
+    pad,
+    word_mask,
+)
 from neuraltag.sentence import Sentence
 
-UNKNOWN = 0
 NGRAM = 5
 _EDGE = " "  # stands before and after a word's characters
 _DIGIT = re.compile(r"\d")
@@ -21,28 +28,6 @@ _DIGIT = re.compile(r"\d")
 def fold(word: str) -> str:
     """The form under which a word is embedded. Its characters still show its case."""
     return _DIGIT.sub("0", word.lower())
-
-
-def count_words(sentences: Sequence[Sentence]) -> Counter[str]:
-    words, places = distinct_words(sentences)
-    counts: Counter[str] = Counter()
-    for word, count in zip(words, np.bincount(places).tolist(), strict=True):
-        counts[word] += count
-    return counts
-
-
-@dataclass
-class WordFeaturizer(Featurizer):
-    """Each word's id, counted from 1, as it is written."""
-
-    words: list[str]
-
-    def __post_init__(self) -> None:
-        self._ids = number(self.words, first=1)
-
-    def __call__(self, sentences: Sequence[Sentence]) -> Inputs:
-        words, places = distinct_words(sentences)
-        return {"words": pad(_look_up(self._ids, words)[places], word_mask(sentences))}
 
 
 @dataclass
@@ -64,7 +49,7 @@ class CharacterFeaturizer(Featurizer):
         vectors = [self._vector_ids.get(w) or self._vector_ids.get(w.lower(), 0) for w in words]
         ngrams, starts = self._ngrams(words)
         return {
-            "words": _look_up(self._word_ids, list(map(fold, words))),  # [U]
+            "words": look_up(self._word_ids, list(map(fold, words))),  # [U]
             "vectors": np.array(vectors),  # [U]
             "ngrams": ngrams,  # [C, NGRAM] one around each character of each word
             "ngram_starts": starts,  # [U] each word's first n-gram
@@ -75,7 +60,7 @@ class CharacterFeaturizer(Featurizer):
     def _ngrams(self, words: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Words lie end to end and are not padded, so a very long one costs only its own length."""
         edge = _EDGE * (NGRAM // 2)
-        ids = _look_up(self._character_ids, edge + edge.join(w or _EDGE for w in words) + edge)
+        ids = look_up(self._character_ids, edge + edge.join(w or _EDGE for w in words) + edge)
         counts = np.array([len(word) or 1 for word in words])
         firsts = np.arange(counts.sum()) + np.repeat(np.arange(len(words)) * len(edge), counts)
         return ids[firsts[:, None] + np.arange(NGRAM)], counts.cumsum() - counts
@@ -85,7 +70,3 @@ def known_characters(words: Counter[str]) -> list[str]:
     """The characters seen more than once. The others train the embedding of an unknown one."""
     counts = Counter(chain.from_iterable(word * min(count, 2) for word, count in words.items()))
     return sorted({_EDGE} | {character for character, count in counts.items() if count > 1})
-
-
-def _look_up(ids: dict[str, int], items: Sequence[str]) -> NDArray[np.int64]:
-    return np.fromiter(map(ids.get, items, repeat(UNKNOWN)), np.int64, len(items))

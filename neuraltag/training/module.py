@@ -99,9 +99,9 @@ class TaggingModule(LightningModule):
         tagset = self.model.tagset
         if batch_index == 0:
             self.scores[split] = Scores.over(tagset)
-        emissions = self.model(batch.inputs)
-        self._loss(split, batch, emissions)
-        paths = self.model.crf.decode(emissions, batch.mask).tolist()
+        scores = self.model(batch.inputs)
+        self._loss(split, batch, scores)
+        paths = self.model.crf.decode(self.model.emissions(scores, batch.mask), batch.mask).tolist()
         for index, path in zip(batch.indices, paths, strict=True):
             self.scores[split].add(self.batches[split].sentences[index].tags, tagset.decode(path))
 

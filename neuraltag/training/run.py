@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from neuraltag.config.parsing import ConfigSource, load_config
 from neuraltag.config.schema import Config
@@ -34,7 +34,8 @@ def train(
 
 def run(config: Config, overwrite: bool) -> Outcome:
     # The data is checked before torch is imported, so that a mistake shows at once.
-    splits = load_splits(config.data, config.training.seed)
+    tags = config.model.own_tags() if config.model.type == "hmm" else []
+    splits = load_splits(config.data, config.training.seed, tags)
     logger.info(
         "%s sentences for training, %s for dev, %s for test; %d %s",
         *(f"{len(split):,}" for split in (splits.train, splits.dev, splits.test)),
@@ -55,30 +56,31 @@ def _fit(config: Config, splits: Splits, folder: Path | None) -> Outcome:
     import torch
 
     from neuraltag import storage
-    from neuraltag.encoders.base import encoder_class
-    from neuraltag.encoders.hmm import HMM
+    from neuraltag.encoders.base import NeuralEncoder, encoder_class
     from neuraltag.loading import make_tagger
     from neuraltag.model import Model, choose_device
 
     device = choose_device(config.training.device)
     torch.manual_seed(config.training.seed)
     encoder = encoder_class(config.model.type).create(
-        config.model, splits.train, len(splits.tagset)
+        config.model, splits.train + splits.unlabelled, len(splits.tagset)
     )
     model = Model(config.model, splits.tagset, encoder)
     saved = storage.Saved(model, config.data)
 
-    record: dict[str, Any] = {}
-    if isinstance(encoder, HMM):
-        tags = splits.tagset.encode(tag for sentence in splits.train for tag in sentence.tags)
-        encoder.count(splits.train, tags, model.crf)
-        evaluate = make_tagger(saved, device).evaluate
-        held_out = {"dev": splits.dev, "test": splits.test}
-        scores = {name: evaluate(split) for name, split in held_out.items() if split}
-    else:
+    if isinstance(encoder, NeuralEncoder):
         from neuraltag.training.loop import fit
 
         record, scores = fit(model, splits, config.training, device, folder)
+    else:
+        from neuraltag.training.hmm.fitting import fit as fit_hmm
+        from neuraltag.training.sparse.fitting import fit as fit_sparse
+
+        fit_on_cpu = fit_hmm if config.model.type == "hmm" else fit_sparse
+        record = fit_on_cpu(model, splits, config.training, folder)
+        evaluate = make_tagger(saved, device).evaluate
+        held_out = {"dev": splits.dev, "test": splits.test}
+        scores = {name: evaluate(split) for name, split in held_out.items() if split}
 
     if folder:
         record["scores"] = {name: value.to_dict() for name, value in scores.items()}

@@ -1,0 +1,54 @@
+"""Which estimate a config asks for."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Any, cast
+
+import torch
+
+from neuraltag.config.schema import HMMConfig, Tables, TrainingConfig
+from neuraltag.data.splits import Splits
+from neuraltag.encoders.hmm import HMM
+from neuraltag.features.base import UNKNOWN, clean, number
+from neuraltag.model import Model
+from neuraltag.training.epochs import run_epochs
+from neuraltag.training.hmm import baum_welch, counting
+from neuraltag.training.hmm.counts import Counts
+
+ITERATIONS = 50
+FAINT = 1e-3  # the count that a guessed start keeps, so that no row is ever empty
+
+
+def fit(
+    model: Model, splits: Splits, config: TrainingConfig, folder: Path | None
+) -> dict[str, Any]:
+    hmm, tables = cast(HMM, model.encoder), cast(HMMConfig, model.config).tables
+    if splits.train:
+        counts = counting.count(hmm, model.tagset, splits.train)
+    else:
+        guess = (
+            _read(tables, model) if tables else baum_welch.random_counts(model, splits.unlabelled)
+        )
+        counts = Counts(*(FAINT * table.exp() for table in guess.log_probabilities()))
+    counts.install(model)
+    if not splits.unlabelled:
+        return {}
+    # The first epoch is the start itself, which dev data may well prefer (Merialdo, 1994).
+    epochs = config.epochs or ITERATIONS
+    losses = islice(baum_welch.iterate(model, splits.unlabelled, counts), epochs)
+    return run_epochs(model, losses, epochs, splits.dev, config.patience, folder)
+
+
+def _read(tables: Tables, model: Model) -> Counts:
+    hmm, ids, K = cast(HMM, model.encoder), model.tagset.ids, len(model.tagset)
+    symbols = number(hmm.featurizer.words, first=1)
+    emitted = torch.zeros(hmm.emissions.shape, dtype=torch.float64)
+    moved = emitted.new_zeros(K + 1, K + 1)
+    for tag, row in ids.items():
+        for word, probability in tables.emissions[tag].items():
+            emitted[symbols[clean(word)], row] += probability
+        for following, probability in tables.transitions.get(tag, {}).items():
+            moved[row, ids[following]] = probability
+        moved[K, row], moved[row, K] = tables.start.get(tag, 0), (tables.end or {}).get(tag, 0)
+    emitted[UNKNOWN] = (1 - emitted.sum(0)).round(decimals=12).clamp(min=0)
+    return Counts(emitted, moved)

@@ -1,0 +1,1 @@
+"""Training the feature model: one `objective`, under `adagrad` or `lbfgs`."""

@@ -1,0 +1,108 @@
+"""The feature model's loss on a batch, and its gradient for the sums of features.
+
+The weights are three tables: of features, of features that see the previous tag, and of the
+transitions. Each position has a bag of rows from a table. A transition's bag is its own row.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+import numpy as np
+import torch
+
+from neuraltag.chain.compiling import kernel
+from neuraltag.chain.loss import log_partition
+from neuraltag.chain.scores import Array
+from neuraltag.chain.simd import LANES, filled, load_scores, store_within
+from neuraltag.encoders.features import Features, join
+from neuraltag.features.base import pad
+from neuraltag.features.keys import Bags
+from neuraltag.model import Model
+from neuraltag.sentence import Sentence
+from neuraltag.tags import IGNORE
+
+
+class Batch(NamedTuple):
+    bags: list[Bags]  # for each table
+    tags: Array  # [B, T]
+    mask: Array  # [B, T]
+    is_plain: bool  # a first-order CRF with every tag known
+
+
+class Objective:
+    def __init__(self, model: Model) -> None:
+        self.model, self.encoder, K = model, cast(Features, model.encoder), len(model.tagset)
+        self.shapes = [(K + 2, K), tuple(self.encoder.weights.shape)]
+        if self.encoder.trigrams is not None:
+            self.shapes.append(tuple(self.encoder.pair_weights.shape))
+        self._penalties = np.where(np.vstack(model.tagset.forbidden_moves()), -np.inf, 0).astype(
+            "f"
+        )
+        rows = np.arange(K + 3, dtype=np.int32)
+        self._own_rows = Bags(rows, rows[:-1], np.ones(K + 2, np.float32))
+
+    def prepare(self, sentences: Sequence[Sentence]) -> Batch:
+        inputs = self.encoder.featurizer(sentences)
+        ids = self.model.tagset.encode(tag for sentence in sentences for tag in sentence.tags)
+        prefixes = ["", "pair_"][: len(self.shapes) - 1]
+        bags = [Bags(*(inputs[prefix + name] for name in Bags._fields)) for prefix in prefixes]
+        is_plain = self.model.config.head == "crf" and len(bags) == 1 and IGNORE not in ids
+        mask = inputs["mask"]
+        return Batch([self._own_rows, *bags], pad(ids, mask, IGNORE), mask, is_plain)
+
+    def install(self, tables: Sequence[Array]) -> None:
+        """Make these tables the model's weights, without a copy."""
+        moves, *features = map(torch.from_numpy, tables)
+        parameters = [*self.model.crf.parameters(), *self.encoder.parameters()]
+        for parameter, table in zip(parameters, [moves[:-2], *moves[-2:], *features], strict=False):
+            parameter.data = table
+
+    def __call__(
+        self, tables: Sequence[Array], batch: Batch, margin: float = 0
+    ) -> tuple[float, list[Array]]:
+        """The summed loss, and a row of gradient for each bag. Gold must win by the margin."""
+        sums = [
+            add_up(table, *bags).reshape(*batch.tags.shape, -1)
+            for table, bags in zip(tables[1:], batch.bags[1:], strict=True)
+        ]
+        if margin:
+            _handicap(sums[0], batch.tags, margin)
+        if batch.is_plain:  # autograd would take longer than the kernel
+            moves, d_sums = tables[0] + self._penalties, np.empty_like(sums[0])
+            weights = np.ones(len(batch.tags), np.float32)
+            losses, *d_moves = log_partition(
+                batch.tags, weights, d_sums, sums[0], batch.mask, moves[:-2], moves[-2], moves[-1]
+            )
+            return float(losses.sum()), [np.vstack(d_moves), d_sums.reshape(batch.tags.size, -1)]
+
+        self.install(tables)
+        leaves = [torch.from_numpy(array).requires_grad_() for array in sums]
+        emissions = join(*leaves) if len(leaves) > 1 else leaves[0]
+        loss = self.model.loss(
+            emissions, torch.from_numpy(batch.tags), torch.from_numpy(batch.mask)
+        )
+        self.model.crf.zero_grad()
+        loss.backward()
+        moved = [p.grad if p.grad is not None else 0 * p.data for p in self.model.crf.parameters()]
+        gradients = [torch.vstack(moved), *(leaf.grad.flatten(0, 1) for leaf in leaves)]
+        return loss.item(), [gradient.contiguous().numpy() for gradient in gradients]
+
+
+@kernel
+def add_up(table: Array, starts: Array, ids: Array, strengths: Array) -> Array:
+    """`embedding_bag`, at a small part of its cost on a batch of a few sentences."""
+    sums = np.empty((len(starts) - 1, table.shape[1]), np.float32)
+    for n in range(len(sums)):
+        for j in range(0, table.shape[1], LANES):
+            total = filled(table, 0)
+            for k in range(starts[n], starts[n + 1]):
+                total = load_scores(table, ids[k], j) * strengths[k] + total
+            store_within(sums, n, j, total)
+    return sums
+
+
+@kernel
+def _handicap(emissions: Array, tags: Array, margin: float) -> None:
+    for b, t in np.ndindex(tags.shape):
+        if tags[b, t] != IGNORE:
+            emissions[b, t, tags[b, t]] -= margin
