@@ -1,9 +1,10 @@
 """From a YAML file or a dict, and overrides, to a checked config."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial, reduce
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar, get_args
+from typing import Any, ClassVar, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -14,11 +15,27 @@ from neuraltag.errors import ConfigError, suggest
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 Schema = TypeVar("Schema", bound=BaseModel)
 
-_PATH_KEYS = ["data.train", "data.dev", "data.test", "model.vectors", "model.pretrained", "output"]
+_MODEL_PATHS = ["model.vectors", "model.pretrained", "model.word_lists.*"]
+_PATH_KEYS = [
+    *(f"data.{split}" for split in ("train", "dev", "test", "unlabelled")),
+    *_MODEL_PATHS,
+    *(f"models.*.{key}" for key in _MODEL_PATHS),
+    "output",
+]
 
 
 def load_config(source: ConfigSource, overrides: Sequence[str] = ()) -> Config:
-    """Paths in a file are relative to that file; those in a dict or an override are left alone."""
+    values, name = read_values(source, overrides)
+    if "models" in values and "model" not in values:
+        raise ConfigError(f"In {name}: `models` is for a comparison. Use `neuraltag benchmark`.")
+    return validate(Config, values, name)
+
+
+def read_values(source: ConfigSource, overrides: Sequence[str]) -> tuple[dict[str, Any], str]:
+    """A config's values, not yet checked, and what to call it in a message.
+
+    Paths in a file are relative to that file; those in a dict or an override are left alone.
+    """
     if isinstance(source, Mapping):
         values, name = dict(source), "the config"
     else:
@@ -30,7 +47,7 @@ def load_config(source: ConfigSource, overrides: Sequence[str] = ()) -> Config:
         values = _with_value(values, key, None if text in ("", "null") else text)
     if not isinstance(source, Mapping) and values.get("output") is None:
         values["output"] = Path(source).parent / "runs" / Path(source).stem
-    return validate(Config, values, name)
+    return values, name
 
 
 def validate(schema: type[Schema], values: Mapping[str, Any], name: str) -> Schema:
@@ -76,14 +93,23 @@ def _read_file(path: Path) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise ConfigError(f"{path} is not a config: it should have the sections data and model.")
 
-    for key in _PATH_KEYS:
-        *section, name = key.split(".")
-        holder = values.get(section[0]) if section else values
-        if isinstance(holder, dict) and isinstance(holder.get(name), str) and holder[name]:
-            resolved = path.parent / Path(holder[name]).expanduser()
-            if name != "pretrained" or resolved.is_dir():  # or else it is a Hub id
-                holder[name] = str(resolved)
-    return values
+    return reduce(partial(_with_paths_from, path.parent), _PATH_KEYS, values)
+
+
+def _with_paths_from(folder: Path, values: dict[str, Any], key: str) -> dict[str, Any]:
+    """A copy, since YAML's aliases share their values. In the dotted `key`, `*` is any name."""
+    first, _, rest = key.partition(".")
+    result = dict(values)
+    for name, value in values.items():
+        if first not in (name, "*"):
+            continue
+        if rest and isinstance(value, dict):
+            result[name] = _with_paths_from(folder, value, rest)
+        elif not rest and isinstance(value, str) and value:
+            resolved = folder / Path(value).expanduser()
+            if first != "pretrained" or resolved.is_dir():  # or else it is a Hub id
+                result[name] = str(resolved)
+    return result
 
 
 def _with_value(values: Any, key: str, value: str | None) -> dict[str, Any]:
@@ -98,8 +124,12 @@ def _with_value(values: Any, key: str, value: str | None) -> dict[str, Any]:
 def _explain(schema: type[BaseModel], fault: Any) -> str:
     """One of pydantic's errors, in the config's own terms."""
     keys: list[str] = []
-    sections = [schema]
+    sections, in_collection = [schema], False
     for part in fault["loc"]:
+        if in_collection or not sections:  # a name of the user's own, or a place in a list
+            keys.append(str(part))
+            in_collection = False
+            continue
         if len(sections) > 1:  # pydantic names the member of a union, which is no key
             sections = [section for section in sections if _type_name(section) == part]
             continue
@@ -107,6 +137,7 @@ def _explain(schema: type[BaseModel], fault: Any) -> str:
         known = sections[0].model_fields
         if part in known:
             annotation: Any = known[part].annotation
+            in_collection = get_origin(annotation) in (dict, list)
             kinds = get_args(annotation) or [annotation]
             sections = [k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)]
     key, value = ".".join(keys), fault["input"]
@@ -121,7 +152,7 @@ def _explain(schema: type[BaseModel], fault: Any) -> str:
         case "union_tag_invalid":
             advice = suggest(value["type"], map(_type_name, sections))
             return f"{key}.type: {value['type']!r} is unknown. {advice}"
-        case "model_type" | "model_attributes_type":
+        case "model_type" | "model_attributes_type" | "dict_type":
             return f"{key}: expected a section of indented `key: value` lines."
         case "value_error":
             return f"{key}: {fault['ctx']['error']}."

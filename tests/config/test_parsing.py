@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from neuraltag import ConfigError
-from neuraltag.config.parsing import load_config
+from neuraltag.config.parsing import load_config, read_values
 from neuraltag.data.corpora import CORPORA
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
@@ -24,6 +24,20 @@ def test_paths_in_a_file_are_relative_to_it_and_overrides_are_not(write, tmp_pat
     assert config.model.pretrained == str(tmp_path / "bert")
     assert config.output == tmp_path / "runs" / "ner"
     assert config.training.epochs == 7
+
+
+def test_raw_text_and_word_lists_are_relative_to_the_file_too(write, tmp_path):
+    path = write("data: {unlabelled: raw.txt}\nmodel: {word_lists: {pretrained: cities.txt}}\n")
+    values, _ = read_values(path, [])
+    assert values["data"] == {"unlabelled": str(tmp_path / "raw.txt")}
+    assert values["model"] == {"word_lists": {"pretrained": str(tmp_path / "cities.txt")}}
+
+
+def test_a_path_that_two_models_share_by_an_alias_is_resolved_once(write, tmp_path, monkeypatch):
+    write("models:\n  a: &a {model: {vectors: v.txt}}\n  b: *a\n", "configs/all.yaml")
+    monkeypatch.chdir(tmp_path)
+    values, _ = read_values("configs/all.yaml", [])
+    assert values["models"]["b"] == {"model": {"vectors": str(Path("configs/v.txt"))}}
 
 
 def test_a_hub_id_is_not_taken_for_a_path(write):
@@ -74,6 +88,7 @@ def test_a_file_saved_on_windows_reads_the_same(write):
         (BASE.replace("a.conll", "[a, b]"), "data.train: Expected the path of one file"),
         (BASE.replace("  type", "\ttype"), "line 4: not valid YAML"),
         (BASE + "output: !!python/name:os.getcwd\n", "line 5: not valid YAML"),
+        (BASE.replace("model", "models"), "Use `neuraltag benchmark`"),
         ("", "not a config"),
         (b"output: caf\xe9\n", "UTF-8"),
     ],
