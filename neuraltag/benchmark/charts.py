@@ -1,0 +1,80 @@
+"""What the page's charts show, and where along their axes."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from neuraltag.benchmark.comparison import Comparison
+
+MAX_TICKS = 6
+
+
+class Axis(NamedTuple):
+    title: str
+    ticks: list[float]  # the first and the last are its ends
+    is_log: bool = False
+
+    def place(self, value: float) -> float:
+        """From 0 at one end to 1 at the other."""
+        values = (self.ticks[0], value, self.ticks[-1])
+        low, value, high = map(math.log, values) if self.is_log else values
+        return (value - low) / (high - low)
+
+
+class Mark(NamedTuple):
+    model: int  # its rank
+    shape: Literal["dot", "line", "level"]
+    points: Sequence[tuple[float, float]]
+
+
+class Chart(NamedTuple):
+    title: str
+    caption: str
+    x: Axis
+    y: Axis
+    marks: list[Mark]
+
+
+def draw_charts(comparison: Comparison) -> list[Chart]:
+    speeds, scores, losses = list[Mark](), list[Mark](), list[Mark]()
+    for model, result in enumerate(comparison.results):
+        speed = result.words_per_second
+        speeds.append(Mark(model, "line", [(speed, 100 * end) for end in result.interval]))
+        speeds.append(Mark(model, "dot", [(speed, 100 * result.score)]))
+        for trial in result.trials:
+            if len(curve := trial.curves["dev_score"]) > 1:
+                scores.append(Mark(model, "line", [(epoch, 100 * y) for epoch, y in curve]))
+            elif trial.dev_score is not None:
+                scores.append(Mark(model, "level", [(1, 100 * trial.dev_score)]))
+            if len(curve := trial.curves["loss"]) > 1:
+                losses.append(Mark(model, "line", curve))
+
+    metric = comparison.metric
+    plans = [
+        ("Score against speed", "Bars are 95% intervals.", "Words per second", metric, speeds),
+        ("Learning curves", "A line for each seed; dashed if fitted in one pass.", "Epoch",
+         f"{metric} on dev", scores),
+        ("Training loss", "A line for each seed.", "Epoch", "Loss", losses),
+    ]  # fmt: skip
+    charts = []
+    for title, caption, across, up, marks in plans:
+        if any(mark.shape != "level" for mark in marks):
+            xs, ys = zip(*(point for mark in marks for point in mark.points), strict=True)
+            x = _log_axis(across, xs) if marks is speeds else _axis(across, xs, least_step=1)
+            charts.append(Chart(title, caption, x, _axis(up, ys, least_step=0.001), marks))
+    return charts
+
+
+def _axis(title: str, values: Sequence[float], least_step: float) -> Axis:
+    """Ticks at multiples of 1, 2 or 5 times a power of ten."""
+    rough = max((max(values) - min(values)) / MAX_TICKS, least_step)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+    first = math.floor(min(values) / step)
+    last = max(math.ceil(max(values) / step), first + 1)
+    return Axis(title, [step * n for n in range(first, last + 1)])
+
+
+def _log_axis(title: str, values: Sequence[float]) -> Axis:
+    first, last = math.floor(math.log10(min(values))), math.floor(math.log10(max(values))) + 1
+    return Axis(title, [10.0**n for n in range(first, last + 1)], is_log=True)
