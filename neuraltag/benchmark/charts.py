@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from neuraltag.benchmark.comparison import Comparison
 
 MAX_TICKS = 6
+X, Y = 0, 1
 
 
 class Axis(NamedTuple):
@@ -49,24 +50,24 @@ def draw_charts(comparison: Comparison) -> list[Chart]:
             if len(curve := trial.curves["loss"]) > 1:
                 losses.append(Mark(model, "line", curve))
 
-    metric = comparison.metric
-    plans = [
-        ("Score against speed", "Bars are 95% intervals.", "Words per second", metric, speeds),
-        ("Learning curves", "A line for each seed; dashed if fitted in one pass.", "Epoch",
-         f"{metric} on dev", scores),
-        ("Training loss", "A line for each seed.", "Epoch", "Loss", losses),
-    ]  # fmt: skip
-    charts = []
-    for title, caption, across, up, marks in plans:
-        if any(mark.shape != "level" for mark in marks):
-            xs, ys = zip(*(point for mark in marks for point in mark.points), strict=True)
-            x = _log_axis(across, xs) if marks is speeds else _axis(across, xs, least_step=1)
-            charts.append(Chart(title, caption, x, _axis(up, ys, least_step=0.001), marks))
+    metric, charts = comparison.metric, []
+    if speeds:
+        x, y = _log_axis("Words per second", speeds), _axis(metric, speeds, Y)
+        charts.append(Chart("Score against speed", "Bars are 95% intervals.", x, y, speeds))
+    if any(mark.shape == "line" for mark in scores):
+        x, y = _axis("Epoch", scores, X), _axis(f"{metric} on dev", scores, Y)
+        caption = "A line for each seed, dashed for a model without epochs."
+        charts.append(Chart("Learning curves", caption, x, y, scores))
+    if losses:
+        x, y = _axis("Epoch", losses, X), _axis("Loss", losses, Y)
+        charts.append(Chart("Training loss", "A line for each seed.", x, y, losses))
     return charts
 
 
-def _axis(title: str, values: Sequence[float], least_step: float) -> Axis:
+def _axis(title: str, marks: list[Mark], dimension: int) -> Axis:
     """Ticks at multiples of 1, 2 or 5 times a power of ten."""
+    values = [point[dimension] for mark in marks for point in mark.points]
+    least_step = 1 if dimension == X else 0.001  # epochs are whole
     rough = max((max(values) - min(values)) / MAX_TICKS, least_step)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
@@ -75,6 +76,9 @@ def _axis(title: str, values: Sequence[float], least_step: float) -> Axis:
     return Axis(title, [step * n for n in range(first, last + 1)])
 
 
-def _log_axis(title: str, values: Sequence[float]) -> Axis:
+def _log_axis(title: str, marks: list[Mark]) -> Axis:
+    values = [point[X] for mark in marks for point in mark.points]
     first, last = math.floor(math.log10(min(values))), math.floor(math.log10(max(values))) + 1
-    return Axis(title, [10.0**n for n in range(first, last + 1)], is_log=True)
+    factors = (1, 2, 5) if last - first == 1 else (1,)
+    ticks = [factor * 10.0**n for n in range(first, last) for factor in factors]
+    return Axis(f"{title} (log scale)", [*ticks, 10.0**last], is_log=True)

@@ -34,7 +34,9 @@ def notes(comparison: Comparison) -> list[str]:
     if comparison.split == "dev":
         lines.append("There is no test file. Dev also chose the epochs, so scores are optimistic.")
     if len(comparison.seeds) == 1:
-        lines.append("With one seed, seed noise is not measured: another may rank them otherwise.")
+        lines.append("With one seed, seed noise is not measured: others may give another order.")
+    if len(comparison.seeds) == 2:
+        lines.append("Two seeds say little of seed noise, so the test is very cautious.")
     return lines + [f"{name} failed: {why}" for name, why in comparison.failures.items()]
 
 
