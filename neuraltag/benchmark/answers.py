@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from neuraltag.metrics import Matches
 from neuraltag.sentence import Sentence
-from neuraltag.tags import Span, TagSet, find_spans
+from neuraltag.tags import Span, TagSet, fill_unknown, find_spans
 
 Group = TypeVar("Group", bound=Hashable)
 
@@ -37,14 +37,14 @@ class Mistake(NamedTuple):
 
 
 def judge(sentence: Sentence, predicted: Sequence[str], tagset: TagSet) -> Answer:
-    """As in `Scores`, an unknown tag is taken as predicted, and a span needs one known word."""
+    """As in `Scores`, a span is judged on its known words, if it has any."""
     unknown = {i for i, tag in enumerate(sentence.tags) if tag == tagset.unknown}
 
     def known_spans(tags: Sequence[str]) -> set[Span]:
         return {s for s in _spans(tags, tagset) if not unknown.issuperset(range(s.start, s.end))}
 
-    filled = [predicted[i] if i in unknown else tag for i, tag in enumerate(sentence.tags)]
-    return Answer(sentence.words, known_spans(filled), known_spans(predicted))
+    gold = fill_unknown(sentence.tags, predicted, unknown) if unknown else sentence.tags
+    return Answer(sentence.words, known_spans(gold), known_spans(predicted))
 
 
 def span_texts(sentences: Iterable[Sentence], tagset: TagSet) -> set[tuple[str, ...]]:

@@ -5,7 +5,6 @@ import json
 import os
 import platform
 import re
-from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,6 @@ import torch
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits
 from neuraltag.errors import ConfigError
-from neuraltag.sentence import Sentence
 
 PACKAGES = ["neuraltag", "numba", "numpy", "pytorch-lightning", "torch", "transformers"]
 
@@ -40,7 +38,7 @@ def describe_data(splits: Splits) -> dict[str, dict[str, Any]]:
         name: {
             "sentences": len(split),
             "words": sum(len(sentence.words) for sentence in split),
-            "sha256": digest(split),
+            "sha256": digest([(sentence.words, sentence.tags) for sentence in split]),
         }
         for name, split in named.items()
         if split
@@ -63,13 +61,11 @@ def describe_hardware() -> dict[str, Any]:
     }
 
 
-def _content(value: Sentence | Path) -> Any:
-    if isinstance(value, Sentence):
-        return [getattr(value, field.name) for field in fields(value) if field.name != "origin"]
-    if value.is_dir():
-        return {path.name: path for path in sorted(value.iterdir()) if path.is_file()}
+def _content(path: Path) -> str | dict[str, Path]:
+    if path.is_dir():
+        return {file.name: file for file in sorted(path.iterdir()) if file.is_file()}
     try:
-        with value.open("rb") as file:
+        with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise ConfigError(f"Cannot read {value}: {error.strerror}.") from None
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None

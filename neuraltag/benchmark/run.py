@@ -19,21 +19,20 @@ logger = logging.getLogger(__name__)
 
 def run_benchmark(config: BenchmarkConfig) -> Comparison:
     """Check everything, train what is not yet trained, and write the reports."""
+    plans = {name: [config.for_training(name, s) for s in config.seeds] for name in config.models}
+    for first, *_ in plans.values():
+        choose_device(first.training.device)
     splits = load_splits(config.data, seed=0)  # so that other seeds do not move the dev share
     if not splits.test and not splits.dev:
         raise DataError("data: train is too small to spare sentences for scoring. Give data.test.")
     data = provenance.describe_data(splits)
-    plans = {}
-    for name in config.models:
-        runs = [config.for_training(name, seed) for seed in config.seeds]
-        choose_device(runs[0].training.device)
-        plans[name] = runs, provenance.fingerprint(runs[0], data)
+    fingerprints = {name: provenance.fingerprint(runs[0], data) for name, runs in plans.items()}
     folder.claim(config.output, config.models)
 
     results, failures = [], {}
-    for name, (runs, fingerprint) in plans.items():
+    for name, runs in plans.items():
         try:
-            results.append(Result(name, _trials(name, splits, runs, fingerprint), splits))
+            results.append(Result(name, _trials(name, splits, runs, fingerprints[name]), splits))
         except Exception as error:  # whatever it is, it must not lose the other models
             is_explained = isinstance(error, NeuralTagError | OSError)
             reason = str(error) if is_explained else f"{type(error).__name__}: {error}"

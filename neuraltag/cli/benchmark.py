@@ -1,4 +1,6 @@
 import logging
+import sys
+from io import TextIOWrapper
 from os.path import normpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -45,6 +47,8 @@ def _show(comparison: "Comparison") -> None:
     """Scores and costs get a table each, since together they are too wide."""
     from neuraltag.benchmark import table
 
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an ASCII terminal has no ±
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = max(console.width, MIN_WIDTH)
     console.print(table.title(comparison))
