@@ -4,8 +4,8 @@ BIN := .venv/bin
 .PHONY: quickstart test lint
 
 quickstart: .venv/installed
-	$(BIN)/neuraltag train configs/quickstart.yaml --overwrite
-	$(BIN)/neuraltag tag runs/quickstart --text "Ingrid Solberg left Oslo to join Halden Robotics in Nairobi."
+	$(BIN)/neuraltag benchmark configs/quickstart.yaml
+	$(BIN)/neuraltag tag runs/quickstart/best --text "Ingrid Solberg left Oslo to join Halden Robotics in Nairobi."
 
 test: .venv/installed
 	$(BIN)/pytest $(PYTEST_FLAGS)

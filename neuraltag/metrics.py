@@ -59,16 +59,19 @@ class Scores:
         unknown = {i for i, tag in enumerate(gold) if tag == self.unknown}
         self.words += len(gold) - len(unknown)
         self.correct_words += sum(map(eq, gold, predicted))
-        if self.known_tags is not None:
+        if self.known_tags is not None and gold != predicted:
             self.unseen_tags.update(
                 tag for tag in gold if tag not in self.known_tags and tag != self.unknown
             )
         if self.has_spans:
             gold = fill_unknown(gold, predicted, unknown) if unknown else gold
-            wanted, found = _spans(gold, unknown), _spans(predicted, unknown)
-            self._gold.update(span.label for span in wanted)
-            self._predicted.update(span.label for span in found)
-            self._correct.update(span.label for span in wanted & found)
+            wanted = known(find_spans(gold), unknown)
+            found = wanted if gold == predicted else known(find_spans(predicted), unknown)
+            for span in wanted:
+                self._gold[span.label] += 1
+                self._correct[span.label] += span in found
+            for span in found:
+                self._predicted[span.label] += 1
 
     @property
     def accuracy(self) -> float:
@@ -121,8 +124,9 @@ class Scores:
         return f"Scores({', '.join(f'{name}={getattr(self, name):.4f}' for name in names)})"
 
 
-def _spans(tags: Sequence[str], unknown: set[int]) -> set[Span]:
-    return {span for span in find_spans(tags) if not unknown.issuperset(range(*span[:2]))}
+def known(spans: list[Span], unknown: set[int]) -> set[Span]:
+    """The spans that have a word outside the unknown positions."""
+    return {s for s in spans if not unknown.issuperset(range(*s[:2]))} if unknown else set(spans)
 
 
 def _ratio(part: int, whole: int) -> float:

@@ -10,7 +10,7 @@ from neuraltag.chain.distribution import Chain
 from neuraltag.chain.layer import CRF
 from neuraltag.chain.pairs import over_pairs
 from neuraltag.chain.scores import Transitions
-from neuraltag.config.schema import ModelConfig
+from neuraltag.config.models import ModelConfig
 from neuraltag.encoders.base import Encoder
 from neuraltag.errors import ConfigError
 from neuraltag.tags import IGNORE, TagSet
@@ -42,7 +42,7 @@ class Model(nn.Module):
         if self.config.head != "memm":
             return scores
         if self.encoder.trigrams is not None:
-            local = scores.unflatten(2, (-1, len(self.tagset))) + self._moves()
+            local: Tensor = scores.unflatten(2, (-1, len(self.tagset))) + self._moves()
             return (local.log_softmax(3) - self._moves()).flatten(2)
         # log sum_j exp(scores[t, j] + transitions[i, j]), with no [B, T, K, K] tensor
         following, moves = scores[:, 1:].softmax(2), self.crf.transitions.softmax(1)

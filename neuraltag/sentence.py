@@ -25,10 +25,13 @@ class Sentence:
     tags: list[str] = field(default_factory=list)
     document: int = field(default=0, repr=False, compare=False)  # counted from 0 in each file
     origin: Origin | None = field(default=None, repr=False, compare=False)
-    columns: Mapping[Any, Sequence[str]] = field(default_factory=dict, repr=False, compare=False)
+    columns: Mapping[Any, Sequence[str]] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        self.words, self.tags = _strings(self.words, "words"), _strings(self.tags, "tags")
+        self.words = _strings(self.words, "words")
+        if type(self.tags) is list and not self.tags:
+            return
+        self.tags = _strings(self.tags, "tags")
         if self.tags and len(self.tags) != len(self.words):
             raise DataError(
                 f"{self.place()} has {len(self.words)} words but {len(self.tags)} tags."
@@ -43,8 +46,8 @@ class Sentence:
 
 def _strings(values: Any, name: str) -> list[str]:
     try:
-        if not isinstance(values, str | Mapping):
-            strings = list(values)
+        if type(values) is list or not isinstance(values, str | Mapping):
+            strings = values if type(values) is list else list(values)
             "".join(strings)  # the quickest check that each is a string
             return strings
     except TypeError:

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import safetensors.torch
 from pydantic import TypeAdapter
 
-from neuraltag.config.schema import ModelConfig, ReadOptions
+from neuraltag.config.models import ModelConfig
+from neuraltag.config.schema import ReadOptions
 from neuraltag.encoders.base import encoder_class
 from neuraltag.errors import ModelError
 from neuraltag.model import Model

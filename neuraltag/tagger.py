@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from os import PathLike
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from neuraltag.text import join_words, split_words
 from neuraltag.weights import Weight, Weights
 
 BATCH_SIZE = 64
-LIGHT_BATCH = 2**18  # scores in a batch, for an encoder that holds little else
+LIGHT_BATCH = 2**19  # scores in a batch, for an encoder that holds little else
 READ_AHEAD = 100_000  # characters that `pipe` takes in before it sorts them into batches
 MAX_N_BEST = 1000
 
@@ -56,7 +56,7 @@ class Tagger:
     def tag(self, sentences: Iterable[Words]) -> list[list[str]]:
         """One tag for each word of each sentence. Span tags are IOB2."""
         given = _as_sentences(sentences)
-        tags: list[list[str]] = [[] for _ in given]
+        tags: list[Any] = [None if sentence.words else [] for sentence in given]
         for batch in self._decode(given):
             for index, path in zip(batch.indices, self._names(batch), strict=True):
                 tags[index] = path
@@ -159,7 +159,7 @@ class Tagger:
             paths, found = viterbi(emissions, mask, *self.transitions)
             if not found.all():
                 raise ModelError(
-                    f"{batch[found.argmin()].place()}: the model gives no tagging a probability above 0."
+                    f"{batch[found.argmin()].place()}: no tagging has a probability above 0."
                 )
             tags = paths % len(self.tagset)
             yield _Batch([indices[member] for member in members], emissions, mask, tags)
@@ -205,8 +205,8 @@ class Tagger:
             result.entities.append(Entity(result.text[start:end], start, end, label, probability))
 
 
-def _as_sentences(sentences: Iterable[Words]) -> list[Sentence]:
-    return [s if isinstance(s, Sentence) else Sentence(cast(list[str], s)) for s in sentences]
+def _as_sentences(sentences: Iterable[Any]) -> list[Sentence]:
+    return [s if isinstance(s, Sentence) else Sentence(s) for s in sentences]
 
 
 def _untagged(

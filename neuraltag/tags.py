@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -98,6 +98,8 @@ def find_spans(tags: Sequence[str]) -> list[Span]:
     spans = []
     start, current = 0, None
     for position, tag in enumerate(tags):
+        if current is None and tag == "O":
+            continue
         role, label = _parse(tag)
         if current is not None and (role not in "IE" or label != current):
             spans.append(Span(start, position, current))
@@ -246,7 +248,7 @@ class TagSet:
 
     def encode(self, tags: Iterable[str]) -> list[int]:
         """Ids of the tags, with IGNORE for one that is unknown or not in the set."""
-        return [self.ids.get(tag, IGNORE) for tag in tags]
+        return list(map(self.ids.get, tags, repeat(IGNORE)))
 
     def decode(self, ids: Iterable[int]) -> list[str]:
         """Tags of the ids, leaving out IGNORE. The id of a pair of tags gives the second."""

@@ -77,16 +77,19 @@ def tiny_encoder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory, tiny_encoder):
-    """Gives (tagger, folder) for a model such as "hmm", "bilstm" or "roberta softmax"."""
+    """Gives (tagger, folder) for a model such as "hmm order=2" or "roberta softmax"."""
 
     @functools.cache
     def train(name):
-        kind, *head = name.split()
+        kind, *options = name.split()
         model = {"type": kind}
         if kind in FAMILIES:
             model = {"type": "transformer", "pretrained": tiny_encoder(kind)}
-        if head:
-            model["head"] = head[0]
+        for option in options:
+            if option == "pairs":
+                model["templates"] = ["default", "shape tag@-1"]
+            else:
+                model.update([option.split("=") if "=" in option else ("head", option)])
         folder = tmp_path_factory.mktemp("trained") / "model"
         rate = {"learning_rate": 0.01} if kind in FAMILIES else {}
         config = config_for(model, epochs=8, batch_size=8, **rate)

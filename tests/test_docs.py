@@ -35,5 +35,5 @@ def test_the_trainer_example_learns_its_data(tiny_encoder, tmp_path, monkeypatch
 @pytest.mark.parametrize("page", ["README.md", "docs/tagging.md"])
 def test_the_tagging_examples_run(page, trained, monkeypatch):
     monkeypatch.chdir(ROOT)
-    code = examples(page)[0].replace("runs/quickstart", trained("hmm")[1].as_posix())
+    code = examples(page)[0].replace("runs/quickstart/best", trained("hmm")[1].as_posix())
     assert run(code)["doc"].tags

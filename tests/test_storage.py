@@ -25,7 +25,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("name", ["hmm", "bilstm", "bert"])
+@pytest.mark.parametrize("name", ["hmm", "features", "bilstm", "bert"])
 @pytest.mark.parametrize("damage", ["truncate", "delete"])
 def test_a_folder_with_any_file_damaged_is_refused(trained, tmp_path, name, damage):
     folder = shutil.copytree(trained(name)[1], tmp_path / "model")

@@ -27,7 +27,9 @@ def test_pipe_keeps_the_words_of_a_sentence(tagger):
     assert result.entities[-1].text == "New York"
 
 
-@pytest.mark.parametrize("model", ["hmm", "bilstm", "bert softmax"])
+@pytest.mark.parametrize(
+    "model", ["hmm", "hmm order=2", "features pairs", "bilstm memm", "bert softmax"]
+)
 def test_words_and_entities_have_the_probabilities_that_all_taggings_add_up_to(trained, model):
     tagger = trained(model)[0]
     texts = ["Lee met New Zork", "", "York"]

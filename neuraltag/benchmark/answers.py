@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from neuraltag.metrics import Matches
+from neuraltag.metrics import Matches, known
 from neuraltag.sentence import Sentence
 from neuraltag.tags import Span, TagSet, fill_unknown, find_spans
 
@@ -40,11 +40,8 @@ def judge(sentence: Sentence, predicted: Sequence[str], tagset: TagSet) -> Answe
     """As in `Scores`, a span is judged on its known words, if it has any."""
     unknown = {i for i, tag in enumerate(sentence.tags) if tag == tagset.unknown}
 
-    def known_spans(tags: Sequence[str]) -> set[Span]:
-        return {s for s in _spans(tags, tagset) if not unknown.issuperset(range(s.start, s.end))}
-
     gold = fill_unknown(sentence.tags, predicted, unknown) if unknown else sentence.tags
-    return Answer(sentence.words, known_spans(gold), known_spans(predicted))
+    return Answer(sentence.words, *(known(_spans(t, tagset), unknown) for t in (gold, predicted)))
 
 
 def span_texts(sentences: Iterable[Sentence], tagset: TagSet) -> set[tuple[str, ...]]:

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from neuraltag.config.models import ModelConfig
 from neuraltag.config.parsing import read_values, validate
-from neuraltag.config.schema import Config, DataConfig, File, ModelConfig, Section, TrainingConfig
+from neuraltag.config.schema import Config, DataConfig, TrainingConfig
+from neuraltag.config.section import File, Section
 from neuraltag.errors import ConfigError
 
 BEST = "best"  # the folder of the winner's copy
@@ -63,9 +65,9 @@ class BenchmarkConfig(Section):
         return self.output / name / f"seed-{seed}"
 
     def for_training(self, name: str, seed: int) -> Config:
-        entry = self.models[name]
+        entry, labelled = self.models[name], self.data.model_copy(update={"unlabelled": None})
         values = {
-            "data": self.data,
+            "data": self.data if entry.model.type == "hmm" else labelled,
             "model": entry.model,
             "training": entry.training.model_copy(update={"seed": seed}),
             "output": self.folder_of(name, seed),

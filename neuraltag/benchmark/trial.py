@@ -52,7 +52,9 @@ def find_finished(config: Config, fingerprint: str) -> Trial | None:
 
 def rehearse(splits: Splits, config: Config) -> None:
     """Train on a few sentences, so that no trial pays for imports, downloads or a GPU's start."""
-    few = replace(splits, train=splits.train[:WARM_UP], dev=splits.dev[:WARM_UP], test=[])
+    few = replace(
+        splits, train=splits.train[:WARM_UP], dev=splits.dev[:WARM_UP], test=[], unlabelled=[]
+    )
     training = config.training.model_copy(update={"epochs": 1})
     logging.disable(logging.WARNING)
     try:

@@ -56,7 +56,7 @@ class Posterior:
         rows = np.searchsorted(lattice.packing.places, places.reshape(-1, 2))
         labels = np.array([tagset.labels.index(span[3]) for span in spans], np.int64)
         repeats = lattice.scores.shape[1] // len(tagset)  # a pair of tags has its second's role
-        roles = Roles(*(np.tile(role, repeats) for role in tagset.roles))
+        roles = Roles._make(np.tile(role, repeats) for role in tagset.roles)
         return _span_probabilities(lattice, self._smoothed, rows, labels, roles)
 
     @property

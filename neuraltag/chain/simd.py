@@ -115,6 +115,17 @@ def store_within(_: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any
 
 
 @intrinsic
+def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Start to bring matrix[row, column] into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer = builder.bitcast(_locate(context, builder, signature, args)[0], cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, *map(_INDEX, (0, 3, 1)))
+
+    return types.void(matrix, row, column), generate
+
+
+@intrinsic
 def filled(_: Any, matrix: Any, value: Any) -> Any:
     """A vector of the matrix's type, with the value in every lane."""
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from neuraltag.cli import benchmark, evaluate, tag, train
+from neuraltag.cli import benchmark, evaluate, inspect, tag, train
 from neuraltag.cli.display import StderrHandler, printable
 from neuraltag.errors import NeuralTagError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (train.train, evaluate.evaluate, tag.tag, benchmark.benchmark):
+for command in (train.train, evaluate.evaluate, tag.tag, inspect.inspect, benchmark.benchmark):
     app.command()(command)
 
 

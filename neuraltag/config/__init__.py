@@ -1,1 +1,1 @@
-"""What a config may say (`schema`), and how one is read and checked (`parsing`)."""
+"""What a config may say (`schema`, `models`), and how one is read and checked (`parsing`)."""

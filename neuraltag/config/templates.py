@@ -7,21 +7,12 @@ from typing import NamedTuple
 from neuraltag.errors import suggest
 
 DEFAULT = [
-    "bias",
-    *(
-        "lower",
-        "shape",
-        "suffix1",
-        "suffix2",
-        "suffix3",
-        "suffix4",
-        "prefix1",
-        "prefix2",
-        "prefix3",
-    ),
+    *("bias", "word", "lower", "shape"),
+    *("prefix1", "prefix2", "prefix3", "prefix4"),
+    *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5"),
     *("lower@-2", "lower@-1", "lower@1", "lower@2"),
     *("shape@-1", "shape@1", "suffix3@-1", "suffix3@1"),
-    *("lower@-1 lower", "lower lower@1"),
+    *("lower@-1 lower", "lower lower@1", "shape@-1 shape shape@1"),
 ]
 SPELLING = re.compile(r"bias|word|lower|shape|(prefix|suffix)[1-9]")
 _PART = re.compile(r"(\w+)(?:@([-+]?\d{1,2}))?")

@@ -27,7 +27,7 @@ def find_tag_column(table: Table, options: ReadOptions, word_column: int) -> int
     given = options.tag_column
     if table.width == 1:
         raise DataError(
-            f"{table.path}, line {table.blocks[0].line_numbers[0]}: there is only one column. "
+            f"{table.path}, line {table.line_numbers[0]}: there is only one column. "
             "Give each word a line, with a tab or a space before its tag."
         )
     if given is None and not table.is_conllu:

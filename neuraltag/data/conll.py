@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
@@ -16,18 +18,16 @@ TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tags", "pos", "upo
 _DOCUMENT_START = re.compile(r"(\d+[ \t]+)?-DOCSTART-([ \t]|$)")
 _METADATA = re.compile(r"# ?(newdoc\b|newpar\b|[\w.-]+( \w+)? =( |$))")
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
-_SPACES = re.compile(r"[ \t]+")
+_TABS = re.compile(r"\t+")
 _UPOS = re.compile("ADJ|ADP|ADV|AUX|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X")
 
 
-@dataclass
-class Block:
-    """The rows of one sentence."""
+class Block(NamedTuple):
+    """Where one sentence is."""
 
     document: int
-    rows: list[list[str]] = field(default_factory=list)
-    line_numbers: list[int] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)  # with those that are not words
+    rows: slice
+    lines: slice  # with those that are not words
 
 
 @dataclass
@@ -38,53 +38,64 @@ class Table:
     is_conllu: bool
     width: int
     headings: list[str] = field(default_factory=list)  # lower-cased; empty if there are none
+    rows: list[str] = field(default_factory=list)  # with tabs between the fields
+    line_numbers: list[int] = field(default_factory=list)  # of each row, from 1
     blocks: list[Block] = field(default_factory=list)
+    _columns: dict[int, list[str]] = field(default_factory=dict)
 
-    def column(self, index: int) -> Iterator[str]:
-        return (row[index] for block in self.blocks for row in block.rows)
+    def column(self, index: int) -> list[str]:
+        """Made on first use: splitting every field of every row takes most of a reader's time."""
+        if index not in self._columns:
+            cells = [row.split("\t", index + 1)[index] for row in self.rows]
+            self._columns[index] = list(map({}.setdefault, cells, cells))  # equal cells are shared
+        return self._columns[index]
 
 
 def parse(lines: Sequence[str], path: str, format: str | None) -> Table:
-    """Split lines into sentences and fields. Every line is accounted for, or is an error."""
-    sample = [line for line in lines if line.strip(" \t") and not _may_be_markup(line)][:1000]
+    """Split lines into sentences and rows. Every line is accounted for, or is an error."""
+    table, tabbed, usual_tags = _survey(lines, path, format)
+    rows, tabs, header = table.rows, table.width - 1, None
+    document = first_row = first_line = 0
+    for number, line in enumerate([*lines, ""], 1):
+        row = line.rstrip(" \t") if tabbed else _with_tabs(line)
+        starts_document = "-DOCSTART-" in line and _DOCUMENT_START.match(line.lstrip(" "))
+        if starts_document or not row:
+            if len(rows) > first_row:
+                block = Block(document, slice(first_row, len(rows)), slice(first_line, number - 1))
+                table.blocks.append(block)
+                first_row, first_line = len(rows), number
+            if starts_document and table.blocks:
+                document = table.blocks[-1].document + 1
+        elif line[0] == "#" and _is_comment(line, row, table, len(rows) > first_row, usual_tags):
+            if line.startswith("# newdoc") and table.blocks:
+                document = table.blocks[-1].document + 1
+        elif row.count("\t") != tabs:
+            raise DataError(f"{path}, line {number}: {_misfit(line, row, table.width, tabbed)}")
+        elif row == header or (not (rows or table.headings) and _is_header(row)):
+            header = row  # files joined with `cat` repeat it
+            table.headings = [heading.strip().lower() for heading in row.split("\t")]
+        elif not table.is_conllu or (word_id := row.partition("\t")[0]).isdecimal():
+            rows.append(row)
+            table.line_numbers.append(number)
+        elif not _CONLLU_ID.fullmatch(word_id):
+            raise DataError(
+                f"{path}, line {number}: {word_id!r} is not a CoNLL-U id like 1 or 1-2."
+            )
+    return table
+
+
+def _survey(lines: Sequence[str], path: str, format: str | None) -> tuple[Table, bool, set[str]]:
+    """From the first rows: an empty table, whether tabs separate the fields, and some tags."""
+    filled = (line for line in lines if line.strip(" \t") and not _may_be_markup(line))
+    sample = list(islice(filled, 1000))
     sample = sample or [line for line in lines if line.strip(" \t") and not _METADATA.match(line)]
     tabbed = 2 * sum("\t" in line.rstrip(" \t") for line in sample) >= len(sample)
-    rows = [_split(line, tabbed) for line in sample]
+    rows = [(line.rstrip(" \t") if tabbed else _with_tabs(line)).split("\t") for line in sample]
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda n: (widths[n], n), default=0)
-    is_conllu = format == "conllu" or (format is None and _looks_like_conllu(rows, width))
-    table = Table(path, is_conllu, width)
-    if is_conllu:
-        table.width, table.headings, tabbed = len(CONLLU_COLUMNS), CONLLU_COLUMNS, True
-
-    block, header, usual_tags = Block(document=0), None, {row[-1] for row in rows}
-    for number, line in enumerate([*lines, ""], 1):
-        starts_document = "-DOCSTART-" in line and _DOCUMENT_START.match(line.lstrip(" "))
-        if starts_document or not line.strip(" \t"):
-            if block.rows:
-                table.blocks.append(block)
-                block = Block(block.document)
-            if starts_document and table.blocks:
-                block.document = table.blocks[-1].document + 1
-            continue
-
-        block.lines.append(line)
-        row = _split(line, tabbed)
-        if line[0] == "#" and _is_comment(line, row, table, bool(block.rows), usual_tags):
-            if line.startswith("# newdoc") and table.blocks:
-                block.document = table.blocks[-1].document + 1
-        elif len(row) != table.width:
-            raise DataError(f"{path}, line {number}: {_misfit(line, row, table.width, tabbed)}")
-        elif row == header or (
-            not (table.headings or table.blocks or block.rows) and _is_header(row)
-        ):  # files joined with `cat` repeat it
-            header, table.headings = row, [heading.strip().lower() for heading in row]
-        elif not is_conllu or row[0].isdecimal():
-            block.rows.append(row)
-            block.line_numbers.append(number)
-        elif not _CONLLU_ID.fullmatch(row[0]):
-            raise DataError(f"{path}, line {number}: {row[0]!r} is not a CoNLL-U id like 1 or 1-2.")
-    return table
+    if format == "conllu" or (format is None and _looks_like_conllu(rows, width)):
+        return Table(path, True, len(CONLLU_COLUMNS), CONLLU_COLUMNS), True, set()
+    return Table(path, False, width), tabbed, {row[-1] for row in rows}
 
 
 def conllu_column(tag_column: int | str | None, labels: Sequence[str]) -> int:
@@ -106,7 +117,7 @@ def format_sentence(sentence: Sentence, column: int | None = None) -> str:
         lines = [f"{word}\t{tag}" for word, tag in zip(sentence.words, sentence.tags, strict=True)]
     else:
         lines, tags = [], iter(sentence.tags)
-        for line in sentence.origin.conllu_lines:
+        for line in filter(str.strip, sentence.origin.conllu_lines):
             row = line.split("\t")
             if row[0].isdecimal():
                 row[column] = next(tags)
@@ -114,9 +125,10 @@ def format_sentence(sentence: Sentence, column: int | None = None) -> str:
     return "".join(f"{line}\n" for line in lines) + "\n"
 
 
-def _split(line: str, tabbed: bool) -> list[str]:
+def _with_tabs(line: str) -> str:
     """Only ASCII separates fields, so a no-break space stays in its word."""
-    return line.rstrip(" \t").split("\t") if tabbed else _SPACES.split(line.strip(" \t"))
+    row = line.strip(" \t").replace(" ", "\t")
+    return _TABS.sub("\t", row) if "\t\t" in row else row
 
 
 def _may_be_markup(line: str) -> bool:
@@ -128,7 +140,7 @@ def _looks_like_conllu(rows: list[list[str]], width: int) -> bool:
     return width == len(CONLLU_COLUMNS) and 2 * numbered > len(rows)
 
 
-def _is_comment(line: str, row: list[str], table: Table, in_sentence: bool, tags: set[str]) -> bool:
+def _is_comment(line: str, row: str, table: Table, in_sentence: bool, tags: set[str]) -> bool:
     """Whether a line that starts with # is a comment, and not a hashtag or the word #.
 
     A row that is mistyped is no comment either: it must be reported.
@@ -143,19 +155,21 @@ def _is_comment(line: str, row: list[str], table: Table, in_sentence: bool, tags
     if len(rest) < table.width and (rest[-1] in tags or resembles_span_tag(rest[-1])):
         return False
     is_prose = first == "#" and not in_sentence and rest[-1] != rest[-1].upper()
-    return len(row) != table.width or (is_prose and all(tag == tag.upper() for tag in tags))
+    fits = row.count("\t") + 1 == table.width
+    return not fits or (is_prose and all(tag == tag.upper() for tag in tags))
 
 
-def _is_header(row: list[str]) -> bool:
-    headings = {heading.strip().lower() for heading in row}
+def _is_header(row: str) -> bool:
+    headings = {heading.strip().lower() for heading in row.split("\t")}
     return bool(headings & WORD_HEADINGS and headings & TAG_HEADINGS)
 
 
-def _misfit(line: str, row: list[str], width: int, tabbed: bool) -> str:
-    if len(row) > width:
+def _misfit(line: str, row: str, width: int, tabbed: bool) -> str:
+    found = row.count("\t") + 1
+    if found > width:
         advice = "Remove the extra." if tabbed else "If a word holds a space, separate with tabs."
     elif tabbed and " " in line.strip(" \t"):
         advice = "Is its tag missing, or a space typed for a tab?"
     else:
         advice = "Is its tag missing?"
-    return f"expected {width} columns, but {line!r:.60} has {len(row)}. {advice}"
+    return f"expected {width} columns, but {line!r:.60} has {found}. {advice}"

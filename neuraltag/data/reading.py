@@ -1,6 +1,6 @@
 """From a file to sentences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -29,41 +29,42 @@ def read(path: str | PathLike[str], **options: Any) -> list[Sentence]:
 def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[Sentence]:
     """The sentences with their tags as they are written, or with none."""
     format = options.format or ("conllu" if ".conllu" in path.suffixes else None)
-    table = conll.parse(list(read_lines(path, options.encoding)), str(path), format)
+    lines = list(read_lines(path, options.encoding))
+    table = conll.parse(lines, str(path), format)
     if not table.blocks:
         return []
     _refuse_sentence_ids(table)
     word = find_word_column(table, options, tagged)
     tag = find_tag_column(table, options, word) if tagged else None
+    words, tags = table.column(word), [] if tag is None else [*map(str.strip, table.column(tag))]
+    if "" in tags:
+        raise DataError(f"{path}, line {table.line_numbers[tags.index('')]}: the tag is missing.")
 
-    places = {key: i for keys in (range(table.width), table.headings) for i, key in enumerate(keys)}
-    places = {key: index for key, index in places.items() if index != tag}
-
-    sentences = []
-    for block in table.blocks:
-        sentence = Sentence(
-            [row[word] for row in block.rows],
-            [] if tag is None else [row[tag].strip() for row in block.rows],
-            block.document,
-            Origin(table.path, block.line_numbers, block.lines if table.is_conllu else ()),
-            _Columns(block.rows, places),
+    keys: list[Sequence[object]] = [range(table.width), table.headings]
+    places = {key: index for names in keys for index, key in enumerate(names) if index != tag}
+    return [
+        Sentence(
+            words[rows],
+            tags[rows],
+            document,
+            Origin(table.path, table.line_numbers[rows], lines[span] if table.is_conllu else ()),
+            _Columns(table, rows, places),
         )
-        if "" in sentence.tags:
-            raise DataError(f"{sentence.place(sentence.tags.index(''))}: the tag is missing.")
-        sentences.append(sentence)
-    return sentences
+        for document, rows, span in table.blocks
+    ]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class _Columns(Mapping[object, list[str]]):
-    """A sentence's columns by number or heading, each made only if it is asked for."""
+    """A sentence's columns, but for its tags, by number or heading."""
 
-    rows: list[list[str]]
+    table: conll.Table
+    rows: slice
     places: dict[object, int]
 
     def __getitem__(self, column: object) -> list[str]:
         index = self.places[column.lower() if isinstance(column, str) else column]
-        return [row[index] for row in self.rows]
+        return self.table.column(index)[self.rows]
 
     def __iter__(self) -> Iterator[object]:
         return iter(self.places)

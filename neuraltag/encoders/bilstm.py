@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag
 
-from neuraltag.config.schema import BiLSTMConfig
+from neuraltag.config.models import BiLSTMConfig
 from neuraltag.data.vectors import read_vectors
 from neuraltag.encoders.base import NeuralEncoder, Recipe
 from neuraltag.features.base import UNKNOWN, count_words

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from neuraltag.chain.pairs import empty_trigrams
-from neuraltag.config.schema import FeaturesConfig
+from neuraltag.config.models import FeaturesConfig
 from neuraltag.data.files import read_lines
 from neuraltag.encoders.base import Encoder
 from neuraltag.errors import ConfigError

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from neuraltag.chain.pairs import empty_trigrams
-from neuraltag.config.schema import HMMConfig
+from neuraltag.config.models import HMMConfig
 from neuraltag.encoders.base import Encoder
 from neuraltag.features.base import clean, count_words
 from neuraltag.features.symbols import SymbolFeaturizer
@@ -32,11 +32,11 @@ class HMM(Encoder):
     def create(cls, config: HMMConfig, sentences: Sequence[Sentence], num_tags: int) -> Self:
         if config.tables:
             words = {clean(word) for row in config.tables.emissions.values() for word in row}
-            featurizer = SymbolFeaturizer([], sorted(words))
+            featurizer = SymbolFeaturizer([], sorted(words), [])
         elif config.states:
-            featurizer = SymbolFeaturizer([], list(count_words(sentences)))
+            featurizer = SymbolFeaturizer([], list(count_words(sentences)), [])
         else:
-            featurizer = SymbolFeaturizer.from_counts(count_words(sentences))
+            featurizer = SymbolFeaturizer.fit(sentences)
         return cls(featurizer, num_tags, config.order)
 
     @classmethod

@@ -1,5 +1,6 @@
 """A pretrained transformer, read at the first piece of each word."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from neuraltag.config.schema import TransformerConfig
+from neuraltag.config.models import TransformerConfig
 from neuraltag.encoders import pretrained
 from neuraltag.encoders.base import NeuralEncoder, Recipe
 from neuraltag.errors import ConfigError
@@ -17,6 +18,8 @@ from neuraltag.features.subwords import SubwordFeaturizer
 from neuraltag.sentence import Sentence
 
 SMALLEST_WINDOW, LARGEST_WINDOW = 64, 512  # unless the config gives one
+
+logger = logging.getLogger(__name__)
 
 
 class Transformer(NeuralEncoder):
@@ -47,6 +50,11 @@ class Transformer(NeuralEncoder):
             tokenizer.pad_token_id,
             tokenizer.unk_token_id,
         )
+        if (share := featurizer.unknown_share(sentences[:1000])) > 0.2:
+            logger.warning(
+                f"model.pretrained: the vocabulary of {config.pretrained} lacks {share:.0%} of the "
+                "training words. Use an encoder for this language, or a multilingual one."
+            )
         if not config.window:
             # An encoder tags badly at positions that fine-tuning never reached.
             needed = max(SMALLEST_WINDOW, *featurizer.sizes(sentences))

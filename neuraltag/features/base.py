@@ -2,10 +2,10 @@
 
 import json
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -56,29 +56,31 @@ def clean(word: str) -> str:
 
 def distinct_words(sentences: Sequence[Sentence]) -> tuple[list[str], NDArray[np.int64]]:
     """The distinct words, cleaned, and the place among them of each running word."""
-    running = list(chain.from_iterable(sentence.words for sentence in sentences))
-    places = number(list(dict.fromkeys(running)))
-    return list(map(clean, places)), look_up(places, running)
+    return _number_distinct(chain.from_iterable([sentence.words for sentence in sentences]), 0)
+
+
+def _number_distinct(words: Iterable[str], first: int) -> tuple[list[str], NDArray[np.int64]]:
+    ids: dict[str, int] = defaultdict(count(first).__next__)
+    places = np.fromiter(map(ids.__getitem__, words), np.int64)
+    return list(map(clean, ids)), places
 
 
 def split_known(
     sentences: Sequence[Sentence], ids: dict[str, int], first_new: int
 ) -> tuple[NDArray[np.int64], list[str]]:
     """Each running word's id, where the others get ids from `first_new`; and those, cleaned."""
-    running = list(chain.from_iterable(sentence.words for sentence in sentences))
+    running = list(chain.from_iterable([sentence.words for sentence in sentences]))
     found = look_up(ids, running, missing=first_new)
     places = np.flatnonzero(found == first_new)
-    others = [running[place] for place in places.tolist()]
-    new = number(list(dict.fromkeys(others)), first_new)
-    found[places] = look_up(new, others)
-    return found, list(map(clean, new))
+    new, found[places] = _number_distinct(map(running.__getitem__, places.tolist()), first_new)
+    return found, new
 
 
 def count_words(sentences: Sequence[Sentence]) -> Counter[str]:
     words, places = distinct_words(sentences)
     counts: Counter[str] = Counter()
-    for word, count in zip(words, np.bincount(places).tolist(), strict=True):
-        counts[word] += count
+    for word, times in zip(words, np.bincount(places).tolist(), strict=True):
+        counts[word] += times
     return counts
 
 

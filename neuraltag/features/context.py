@@ -15,7 +15,7 @@ Function = Callable[[list[Any], int], Mapping[str, Any]]
 
 
 def column_of(sentence: Sentence, column: int | str) -> list[str]:
-    cells = sentence.columns.get(column)
+    cells = None if sentence.columns is None else sentence.columns.get(column)
     if cells is None or len(cells) != len(sentence.words):
         raise DataError(
             f"{sentence.place()}: the model reads the column {column!r}, which is missing here, or "

@@ -27,49 +27,66 @@ def make_keys(values: Array, bounds: Array, bases: Array, parts: Array) -> Array
     """
     keys = np.empty((len(values), len(bases)), np.int64)
     for b in range(len(bounds) - 1):
-        for n in range(bounds[b], bounds[b + 1]):
+        into, own = keys[bounds[b] : bounds[b + 1]], values[bounds[b] : bounds[b + 1]]
+        for n in range(len(own)):
             for template in range(len(bases)):
-                keys[n, template] = bases[template]
-            for p in range(len(parts)):
-                other = n + parts[p, 2]
-                value = values[other, parts[p, 1]] if bounds[b] <= other < bounds[b + 1] else EDGE
-                keys[n, parts[p, 0]] += value * parts[p, 3]
+                into[n, template] = bases[template]
+        for p in range(len(parts)):
+            column, attribute = np.uint64(parts[p, 0]), np.uint64(parts[p, 1])
+            offset, multiplier = parts[p, 2], parts[p, 3]
+            for n in range(len(own)):
+                other = np.uint64(n + offset)  # so that one before the start is huge
+                into[n, column] += multiplier * (
+                    own[other, attribute] if other < len(own) else EDGE
+                )
     return keys
 
 
 @kernel
-def make_index(keys: Array) -> Array:
-    """A hash table whose slots hold a key and its place among the keys."""
-    size = 2
-    while size < 2 * len(keys):
+def make_index(keys: Array, direct: int) -> tuple[Array, Array]:
+    """The place of each key: in an array for those under `direct`, and else in a hash table.
+
+    The array keeps frequent words' features together, so it seldom misses the cache.
+    """
+    size, hashed = 2, np.sum(keys >= direct)
+    while size < 2 * hashed:
         size *= 2
-    index = np.full((size, 2), NO_KEY)
+    places, slots = np.full(direct, NO_KEY, np.int32), np.full((size, 2), NO_KEY)
     for place, key in enumerate(keys):
-        slot = _find(index, key)
-        index[slot, 0], index[slot, 1] = key, place
-    return index
+        if key < direct:
+            places[key] = place
+        else:
+            slot = find(slots, key)
+            slots[slot, 0], slots[slot, 1] = key, place
+    return places, slots
 
 
 @kernel
-def look_up(index: Array, mask: Array, keys: Array, strengths: Array) -> Bags:
+def look_up(places: Array, slots: Array, mask: Array, keys: Array, strengths: Array) -> Bags:
     """The known ones among the keys [N, width]. Strengths are for the last columns; else 1."""
+    every = np.empty(keys.shape, np.int32)
+    for k in range(keys.shape[1]):  # a template at a time, so that its branch is predictable
+        for n in range(len(keys)):
+            key = np.uint64(keys[n, k])
+            every[n, k] = places[key] if key < len(places) else slots[find(slots, keys[n, k]), 1]
+
     starts = np.zeros(mask.size + 1, np.int32)
     ids, found = np.empty(keys.size, np.int32), np.empty(keys.size, np.float32)
-    n, count, weighted = 0, 0, keys.shape[1] - strengths.shape[1]
-    for position, live in enumerate(mask.flat):
+    n, count, weighted = 0, np.uint64(0), keys.shape[1] - strengths.shape[1]
+    for position, live in enumerate(mask.ravel()):
         for k in range(keys.shape[1] if live else 0):
-            ids[count] = index[_find(index, keys[n, k]), 1]
+            ids[count] = every[n, k]
             found[count] = 1 if k < weighted else strengths[n, k - weighted]
-            count += ids[count] != NO_KEY
+            count += np.uint64(every[n, k] != NO_KEY)
         n += live
         starts[position + 1] = count
     return Bags(starts, ids[:count], found[:count])
 
 
 @inlined
-def _find(index: Array, key: int) -> int:
+def find(slots: Array, key: int) -> int:
     """The key's slot, or else the empty one where it belongs."""
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & (len(index) - 1)
-    while index[slot, 0] != key and index[slot, 0] != NO_KEY:
-        slot = (slot + 1) & (len(index) - 1)
+    slot = (key * 0x2545F4914F6CDD1D >> 32) & (len(slots) - 1)
+    while slots[slot, 0] != key and slots[slot, 0] != NO_KEY:
+        slot = (slot + 1) & (len(slots) - 1)
     return slot

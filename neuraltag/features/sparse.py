@@ -5,7 +5,7 @@ of the training words are worked out once, so tagging touches strings only for w
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 from typing import Self
@@ -17,12 +17,13 @@ from neuraltag.config import templates
 from neuraltag.config.templates import PREVIOUS_TAG, SPELLING
 from neuraltag.errors import ConfigError
 from neuraltag.features import base, context
-from neuraltag.features.base import Featurizer, Inputs, distinct_words, number, word_mask
-from neuraltag.features.keys import EDGE, NO_KEY, look_up, make_index, make_keys
+from neuraltag.features.base import Featurizer, Inputs, number, word_mask
+from neuraltag.features.keys import NO_KEY, look_up, make_index, make_keys
 from neuraltag.features.spelling import spell
+from neuraltag.features.vocabulary import FIRST_ID, Slices, Vocabulary
 from neuraltag.sentence import Sentence
 
-FIRST_VALUE = EDGE + 1
+DIRECT = 2**19  # a template with more possible keys than this is hashed
 
 
 @dataclass
@@ -31,7 +32,7 @@ class SparseFeaturizer(Featurizer):
     columns: dict[str, int | str]
     word_lists: dict[str, list[str]]
     words: list[str]
-    values: dict[str, list[str]]  # of each attribute, numbered from FIRST_VALUE
+    values: dict[str, list[str]]  # of each attribute, numbered from FIRST_ID
     names: list[str] | None  # of the function's features, whose keys come before the templates'
     keys: Array  # of the known features
     pair_keys: Array  # of those that have weights for each previous tag
@@ -41,7 +42,7 @@ class SparseFeaturizer(Featurizer):
     def __post_init__(self) -> None:
         self.function: context.Function | None = None  # is never saved
         self._parts = _parse(self.templates, [*self.columns, *self.word_lists])
-        self._ids = {name: number(values, FIRST_VALUE) for name, values in self.values.items()}
+        self._vocabularies = {name: Vocabulary(values) for name, values in self.values.items()}
         self._name_ids, self._word_ids = number(self.names or []), number(self.words)
         self._lists = {name: context.WordList(lines) for name, lines in self.word_lists.items()}
         self._spelt = self._spell(self.words)
@@ -58,17 +59,15 @@ class SparseFeaturizer(Featurizer):
         function: context.Function | None,
     ) -> Self:
         """Know the features of these sentences, but for joined ones that occur only once."""
-        words = list(dict.fromkeys(distinct_words(sentences)[0]))
-        lowered, values = list(map(str.lower, words)), {}
-        for name in sorted(
-            {p.attribute for t in _parse(given, [*columns, *word_lists]) for p in t}
-        ):
-            found: Iterable[str] = "BIO"
-            if name in columns:
-                found = chain.from_iterable(context.column_of(s, columns[name]) for s in sentences)
-            elif name not in word_lists:
-                found = spell(name, words, lowered)
-            values[name] = list(dict.fromkeys(found))
+        words = [word for word, _ in base.count_words(sentences).most_common()]
+        given = sorted(given, key=lambda template: len(template.split()))  # small keys first
+        used = {part.attribute for part in chain(*_parse(given, [*columns, *word_lists]))}
+        spelt = sorted(filter(SPELLING.fullmatch, used))
+        values = dict(zip(spelt, map(Slices.distinct, spell(spelt, words)), strict=True))
+        values |= {name: [*"BIO"] for name in word_lists if name in used}
+        for name in sorted(columns.keys() & used):
+            cells = (context.column_of(sentence, columns[name]) for sentence in sentences)
+            values[name] = list(dict.fromkeys(chain.from_iterable(cells)))
         names = None
         if function:
             called = (context.call(function, s, columns.values()) for s in sentences)
@@ -87,10 +86,10 @@ class SparseFeaturizer(Featurizer):
         if self.function:
             named, strengths = self._call(self.function, sentences)
             keys = np.concatenate([keys, named], axis=1)
-        starts, ids, found = look_up(self._index, mask, keys, strengths)
+        starts, ids, found = look_up(*self._index, mask, keys, strengths)
         inputs = {"mask": mask, "starts": starts, "ids": ids, "strengths": found}
         if len(self.pair_keys):
-            pairs = look_up(self._pair_index, mask, keys, strengths)._asdict()
+            pairs = look_up(*self._pair_index, mask, keys, strengths)._asdict()
             inputs |= {f"pair_{name}": array for name, array in pairs.items()}
         return inputs
 
@@ -115,7 +114,7 @@ class SparseFeaturizer(Featurizer):
         """Give each template a range of keys, with a digit for each of its parts."""
         places, terms, spans = number(list(self.values)), [], []
         for template, parts in enumerate(self._parts):
-            sizes = [FIRST_VALUE + len(self.values[part.attribute]) for part in parts]
+            sizes = [FIRST_ID + len(self.values[part.attribute]) for part in parts]
             for p, (attribute, offset) in enumerate(parts):
                 terms.append((template, places[attribute], offset, math.prod(sizes[:p])))
             spans.append(math.prod(sizes))
@@ -125,6 +124,9 @@ class SparseFeaturizer(Featurizer):
             raise ConfigError(
                 f"model.templates: {widest!r} has too many combinations. Drop a part."
             )
+        self._direct = min(
+            [b for b, span in zip(bases, spans, strict=True) if span > DIRECT] + [end]
+        )
         self._bases, self._terms = (
             np.array(bases, np.int64),
             np.array(terms, np.int64).reshape(-1, 4),
@@ -143,7 +145,7 @@ class SparseFeaturizer(Featurizer):
 
     def _know(self, keys: Array, pair_keys: Array) -> None:
         self.keys, self.pair_keys = keys, pair_keys
-        self._index, self._pair_index = make_index(keys), make_index(pair_keys)
+        self._index, self._pair_index = make_index(keys, self._direct), make_index(pair_keys, 0)
 
     def _values(self, sentences: Sequence[Sentence]) -> tuple[Array, Array]:
         """[N words, attributes], and where each sentence starts among the words [B + 1]."""
@@ -152,21 +154,21 @@ class SparseFeaturizer(Featurizer):
         if new:
             is_new = rows >= len(self.words)
             values[is_new] = self._spell(new)[rows[is_new] - len(self.words)]
-        for place, (name, ids) in enumerate(self._ids.items()):
+        for place, (name, vocabulary) in enumerate(self._vocabularies.items()):
             if name in self.columns:
                 cells = (context.column_of(s, self.columns[name]) for s in sentences)
             elif name in self._lists:
                 cells = (self._lists[name].mark(s.words) for s in sentences)
             else:
                 continue
-            values[:, place] = base.look_up(ids, list(chain.from_iterable(cells)))
+            values[:, place] = vocabulary.ids(Slices.of(list(chain.from_iterable(cells))))
         return values, np.cumsum([0, *(len(sentence.words) for sentence in sentences)])
 
     def _spell(self, words: list[str]) -> Array:
-        table, lowered = np.zeros((len(words), len(self._ids)), np.int32), [*map(str.lower, words)]
-        for place, (name, ids) in enumerate(self._ids.items()):
-            if SPELLING.fullmatch(name):
-                table[:, place] = base.look_up(ids, spell(name, words, lowered))
+        table = np.zeros((len(words), len(self.values)), np.int32)
+        spelt = list(filter(SPELLING.fullmatch, self.values))  # which come first
+        for place, slices in enumerate(spell(spelt, words)):
+            table[:, place] = self._vocabularies[spelt[place]].ids(slices)
         return table
 
     def _call(

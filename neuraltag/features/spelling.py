@@ -1,9 +1,14 @@
 """What can be read off a word alone, in any script."""
 
 import unicodedata
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
+
+import numpy as np
+
+from neuraltag.features.vocabulary import Slices
 
 _CLASSES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "o", "Lo": "o", "Nd": "d", "Nl": "d", "No": "d"}
 
@@ -24,22 +29,36 @@ def shape(word: str) -> str:
     return _collapse(classes) if len(classes) < 40 else _collapse.__wrapped__(classes)
 
 
+def outline(word: str) -> str:
+    """A coarser shape: each kind of character once, with all punctuation but hyphens as a dot."""
+    return _kinds(shape(word)[:40])
+
+
+@lru_cache(maxsize=2**14)
+def _kinds(form: str) -> str:
+    return "".join(dict.fromkeys(kind if kind in "Xxod-" else "." for kind in form))
+
+
 @lru_cache(maxsize=2**14)
 def _collapse(classes: str) -> str:
     return "".join(map(itemgetter(0), groupby(classes)))
 
 
-def spell(attribute: str, words: list[str], lowered: list[str]) -> list[str]:
-    """Each word's value of one of the attributes in `config.templates.SPELLING`."""
-    match attribute:
-        case "bias":
-            return [""] * len(words)
-        case "word":
-            return words
-        case "lower":
-            return lowered
-        case "shape":
-            return list(map(shape, words))
-    size = int(attribute[-1])
-    part = slice(size) if attribute.startswith("prefix") else slice(-size, None)
-    return list(map(itemgetter(part), lowered))
+def spell(attributes: Iterable[str], words: list[str]) -> Iterator[Slices]:
+    """The words' values of each attribute, as `config.templates.SPELLING` names them."""
+    lowered = Slices.of(list(map(str.lower, words)))
+    starts, ends = lowered.starts, lowered.ends
+    for attribute in attributes:
+        match attribute.rstrip("123456789"):
+            case "bias":
+                yield lowered._replace(ends=starts)
+            case "word":
+                yield Slices.of(words)
+            case "lower":
+                yield lowered
+            case "shape":
+                yield Slices.of(list(map(shape, words)))
+            case "prefix":
+                yield lowered._replace(ends=np.minimum(starts + int(attribute[-1]), ends))
+            case "suffix":
+                yield lowered._replace(starts=np.maximum(ends - int(attribute[-1]), starts))

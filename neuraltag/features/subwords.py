@@ -83,6 +83,11 @@ class SubwordFeaturizer(Featurizer):
         controls = self.window - self._room
         return [sum(map(len, pieces)) + controls for pieces in self._split(sentences)]
 
+    def unknown_share(self, sentences: Sequence[Sentence]) -> float:
+        """Of the words, that which the tokenizer cannot spell at all."""
+        words = list(chain.from_iterable(self._split(sentences)))
+        return sum(pieces[0] == self.unknown for pieces in words) / len(words)
+
     def __call__(self, sentences: Sequence[Sentence]) -> Inputs:
         rows: list[list[int]] = []
         word_rows: list[int] = []

@@ -25,7 +25,7 @@ def run_epochs(
     *,
     keep_last: bool = False,
 ) -> dict[str, Any]:
-    """Each of the `losses` comes with the model at that epoch's weights. A tie goes to the later."""
+    """Each loss comes with the model at that epoch's weights. A tie goes to the later epoch."""
     rows: list[dict[str, float]] = []
     best_score, best_epoch, weights = -1.0, 0, {}
     for epoch, loss in enumerate(losses, 1):

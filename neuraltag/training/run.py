@@ -62,9 +62,8 @@ def _fit(config: Config, splits: Splits, folder: Path | None) -> Outcome:
 
     device = choose_device(config.training.device)
     torch.manual_seed(config.training.seed)
-    encoder = encoder_class(config.model.type).create(
-        config.model, splits.train + splits.unlabelled, len(splits.tagset)
-    )
+    sentences = splits.train + splits.unlabelled if config.data.unlabelled else splits.train
+    encoder = encoder_class(config.model.type).create(config.model, sentences, len(splits.tagset))
     model = Model(config.model, splits.tagset, encoder)
     saved = storage.Saved(model, config.data)
 

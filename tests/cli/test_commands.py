@@ -107,6 +107,12 @@ def test_tag_answers_each_line_of_a_pipe_that_stays_open(model):
         watchdog.cancel()
 
 
+def test_inspect_lists_transitions_and_features(run, model, trained):
+    assert run("inspect", model, "I-LOC", "--top", 1)[1].endswith("  I-LOC -> O\n")
+    lines = run("inspect", trained("features")[1], "I-LOC", "--top", 2)[1].splitlines()
+    assert (len(lines), lines[3]) == (6, "Features")
+
+
 def test_text_stays_text_on_a_terminal_and_in_a_page(run, model):
     out = run("tag", model, "--text", "\x1b[2J [red] in Oslo", terminal=True)[1]
     assert "\\x1b" in out
@@ -138,6 +144,7 @@ def test_a_mistake_exits_2_with_one_message(run, model, config, write):
     [
         (["--help"], {"torch", "numpy"}),
         (["train", "{config}", "model.type=hmm"], {"pytorch_lightning", "transformers"}),
+        (["train", "{config}", "model.type=features"], {"pytorch_lightning", "transformers"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(config, arguments, unwanted):

@@ -3,17 +3,25 @@ from pathlib import Path
 import pytest
 
 from neuraltag import ConfigError
+from neuraltag.benchmark.config import load_benchmark
 from neuraltag.config.parsing import load_config, read_values
 from neuraltag.data.corpora import CORPORA
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
+TYPES = {"hmm", "features", "bilstm", "transformer"}
 BASE = "data:\n  train: a.conll\nmodel:\n  type: transformer\n"
 
 
 def test_the_examples_are_valid_and_cover_every_model():
-    configs = [load_config(path) for path in EXAMPLES]
-    assert {config.model.type for config in configs} == {"hmm", "bilstm", "transformer"}
-    assert all(config.data.corpus in [*CORPORA, "sample"] for config in configs)
+    configs = [load_config(path) for path in EXAMPLES if "\nmodels:" not in path.read_text()]
+    for path in EXAMPLES:
+        if "\nmodels:" in path.read_text():
+            benchmark = load_benchmark(path)
+            assert {
+                benchmark.for_training(name, 0).model.type for name in benchmark.models
+            } == TYPES
+    assert {config.model.type for config in configs} == TYPES
+    assert all(config.data.corpus in [*CORPORA, "sample", None] for config in configs)
 
 
 def test_paths_in_a_file_are_relative_to_it_and_overrides_are_not(write, tmp_path):
@@ -81,7 +89,7 @@ def test_a_file_saved_on_windows_reads_the_same(write):
         (BASE + "ouput: x\n", "ouput: unknown key. Did you mean 'output'"),
         (BASE + "  type: hmm\n", "line 5: .*'type' is repeated"),
         (BASE.replace("transformer", "lstm"), "model.type: 'lstm' .* Did you mean 'bilstm'"),
-        (BASE.replace("type", "head"), "model.type: missing. Choose from: hmm, bilstm"),
+        (BASE.replace("type", "head"), "model.type: missing. Choose from: hmm, features"),
         (BASE + "training:\n  epochs: 0\n  clip: x\n", "(?s)training.epochs: .*training.clip: "),
         (BASE + "training: 3\n", "training: expected a section"),
         (BASE.replace("train", "dev"), "data: Give train"),

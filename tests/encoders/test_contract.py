@@ -8,15 +8,17 @@ import torch
 
 import neuraltag
 from neuraltag import Sentence
+from neuraltag.features.base import word_mask
 from neuraltag.storage import restore
 from neuraltag.training.batches import Batches
 from tests.conftest import FAMILIES
-from tests.examples import SENTENCES
+from tests.examples import SENTENCES, config_for
 
-NEURAL = ["bilstm", "bilstm softmax", "bert softmax", *FAMILIES]
+NEURAL = ["bilstm", "bilstm softmax", "bilstm memm", "bert softmax", "bert memm", *FAMILIES]
+SPARSE = ["", "softmax", "memm", "optimizer=lbfgs", "pairs", "pairs memm", "l1=0.1"]
 
 
-@pytest.fixture(params=["hmm", *NEURAL])
+@pytest.fixture(params=["hmm", "hmm order=2", *(f"features {s}".strip() for s in SPARSE), *NEURAL])
 def name(request):
     return request.param
 
@@ -27,7 +29,7 @@ def tagger(trained, name):
 
 
 def emissions(tagger, sentences):
-    return tagger.emit(tagger.featurizer(sentences))
+    return tagger.emit(tagger.featurizer(sentences), word_mask(sentences))
 
 
 def test_it_learns(tagger):
@@ -78,6 +80,23 @@ def test_empty_input_gives_empty_results(tagger):
     assert tagger("").to_dict() == {"text": "", "words": [], "tags": [], "entities": []}
 
 
+@pytest.mark.parametrize(
+    "name", ["features memm", "features pairs memm", "features pairs", "bilstm memm"]
+)
+def test_the_probabilities_in_tagging_are_those_of_the_loss(name, tmp_path, trained):
+    plain = [Sentence(s.words, [tag[-3:] for tag in s.tags]) for s in SENTENCES]  # no constraints
+    model = restore(trained(name)[1]).model.config
+    tagger = neuraltag.train(config_for(model, plain, epochs=1) | {"output": tmp_path / "out"})
+    model, words = restore(tmp_path / "out").model.eval(), ["in", "New", "Oslo"]
+    taggings = next(tagger.pipe([Sentence(words), plain[-1]], n_best=27)).n_best
+    inputs = {key: torch.from_numpy(a) for key, a in tagger.featurizer([Sentence(words)]).items()}
+    for tagging in taggings:
+        tags = torch.tensor([tagger.tagset.encode(tagging.tags)])
+        loss = model.loss(model(inputs), tags, tags >= 0)
+        assert tagging.probability == pytest.approx(loss.neg().exp().item(), rel=1e-4)
+    assert len(taggings) == 27
+
+
 @pytest.mark.parametrize("name", NEURAL)
 def test_every_trainable_parameter_gets_a_gradient(trained, name):
     model = restore(trained(name)[1]).model.train()
@@ -85,7 +104,7 @@ def test_every_trainable_parameter_gets_a_gradient(trained, name):
     model.loss(model(batch.inputs), batch.tags, batch.mask).backward()
     for key, parameter in model.named_parameters():
         assert parameter.dtype == torch.float32
-        if "softmax" in name and key.startswith("crf."):
+        if ("softmax" in name and "crf." in key) or ("memm" in name and "crf.end" in key):
             assert not parameter.any()
         else:
             assert parameter.grad is not None, key

@@ -7,7 +7,7 @@ from transformers import AutoConfig, AutoModel
 
 import neuraltag
 from neuraltag import ConfigError, ModelError, Sentence
-from neuraltag.config.schema import TransformerConfig
+from neuraltag.config.models import TransformerConfig
 from neuraltag.encoders import pretrained
 from neuraltag.encoders.transformer import Transformer
 from tests.examples import SENTENCES, config_for
@@ -42,6 +42,13 @@ def test_networks_with_other_habits_train_and_load(tiny_encoder, tmp_path, famil
     model = {"type": "transformer", "pretrained": str(folder)}
     tagger = neuraltag.train(config_for(model, epochs=1) | {"output": tmp_path / "out"})
     assert neuraltag.load(tmp_path / "out")("Ann left Oslo") == tagger("Ann left Oslo")
+
+
+def test_an_encoder_for_another_script_is_pointed_out(tiny_encoder, caplog):
+    create(tiny_encoder())
+    assert not caplog.text
+    create(tiny_encoder(), [Sentence(["警察", "抵达", "。"])])
+    assert "lacks 67% of the training words" in caplog.text
 
 
 def test_weights_that_would_be_left_random_are_refused(tiny_encoder, tmp_path):

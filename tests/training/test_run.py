@@ -22,11 +22,11 @@ def logged(folder, name):
         return [float(row[name]) for row in csv.DictReader(file) if row[name]]
 
 
-@pytest.mark.parametrize("kind", ["bilstm", "transformer"])
+@pytest.mark.parametrize("kind", ["features", "bilstm", "transformer"])
 def test_a_seed_repeats_a_run_exactly(kind, tiny_encoder):
-    model = SMALL if kind == "bilstm" else {"type": kind, "pretrained": tiny_encoder()}
+    model = {"type": kind} | ({"pretrained": tiny_encoder()} if kind == "transformer" else {})
     taggers = [neuraltag.train(config_for(model, epochs=2, seed=seed)) for seed in (1, 1, 2)]
-    first, again, other = (tagger.emit(tagger.featurizer(SENTENCES)) for tagger in taggers)
+    first, again, other = (np.concatenate(tagger.marginals(SENTENCES)) for tagger in taggers)
     assert np.array_equal(first, again)
     assert not np.allclose(first, other)
 
@@ -43,6 +43,20 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     best = json.loads((tmp_path / "model/model.json").read_text())["training"]["best_epoch"]
     assert len(losses) == best + 3 < 30
     assert logged(tmp_path / "model", "test_loss") == [losses[best - 1]] != [losses[-1]]
+
+
+def test_so_does_the_loop_without_lightning(tmp_path):
+    given = neuraltag.read(neuraltag.data.corpora.fetch("sample", "train"))
+    train = [Sentence(s.words, [tag[-3:] for tag in s.tags]) for s in given]
+    dev = [
+        Sentence(s.words, ["O"] * len(s.words)) for s in given
+    ]  # so that learning makes it worse
+    config = config_for({"type": "features"}, train, patience=2, learning_rate=0.02)
+    config["data"]["dev"] = dev
+    tagger = neuraltag.train(config | {"output": tmp_path / "model"})
+    scores = logged(tmp_path / "model", "dev_accuracy")
+    assert len(scores) < 8
+    assert tagger.evaluate(dev).accuracy == scores[-3] > scores[-1]
 
 
 def test_lightnings_scores_are_those_of_the_saved_model(tmp_path):
@@ -79,7 +93,15 @@ def test_it_trains_without_dev_and_with_unseen_test_tags(caplog):
 
 @pytest.mark.parametrize("marker", [None, "_"])
 @pytest.mark.parametrize(
-    "model", [{"type": "hmm"}, {"type": "bilstm"}, {"type": "bilstm", "head": "softmax"}]
+    "model",
+    [
+        {"type": "hmm"},
+        {"type": "hmm", "order": 2},
+        {"type": "features"},
+        {"type": "features", "head": "memm"},
+        {"type": "bilstm"},
+        {"type": "bilstm", "head": "softmax"},
+    ],
 )
 def test_partly_annotated_data_trains(write, tmp_path, model, marker):
     # Taken for O, the hidden two thirds of the entities would outvote the rest.

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
+from neuraltag.encoders.hmm import HMM
 from neuraltag.errors import DataError
 from neuraltag.features.base import word_mask
 from neuraltag.features.batching import batch_by_size
@@ -14,11 +15,10 @@ from neuraltag.training.hmm.counts import Counts
 CONVERGED = 1e-6  # nats a word
 
 
-def random_counts(model: Model, sentences: Sequence[Sentence]) -> Counts:
+def random_counts(hmm: HMM, sentences: Sequence[Sentence]) -> Counts:
     """States start far apart, as EM leaves a symmetric start only slowly."""
-    V, K = model.encoder.get_buffer("emissions").shape
-    words = Sentence([word for sentence in sentences for word in sentence.words])
-    symbols = torch.from_numpy(model.encoder.featurizer([words])["symbols"][0])
+    V, K = hmm.emissions.shape
+    symbols = torch.from_numpy(hmm.featurizer.symbols(sentences))
     emitted = (symbols.bincount(minlength=V)[:, None] + 1) * torch.randn(V, K).double().exp()
     moved = torch.randn(K + 1, K + 1).double().exp()
     moved[K, K] = 0

@@ -14,14 +14,13 @@ from neuraltag.tags import IGNORE, TagSet
 from neuraltag.training.hmm.counts import Counts
 
 # What a wider estimate weighs, in sightings: for a class, for a word in any case, and as written.
-CLASS_PRIOR, FOLDED_PRIOR, WORD_PRIOR = 4.0, 1.0, 0.5
+CLASS_PRIOR, FOLDED_PRIOR, WORD_PRIOR = 4.0, 1.0, 0.3
 
 
 def count(hmm: HMM, tagset: TagSet, sentences: Sequence[Sentence]) -> Counts:
     """A second-order model's trigrams are set here too."""
     K = len(tagset)
-    words = Sentence([word for sentence in sentences for word in sentence.words])
-    symbols = torch.from_numpy(hmm.featurizer([words])["symbols"][0])
+    symbols = torch.from_numpy(hmm.featurizer.symbols(sentences))
     tags = torch.tensor(tagset.encode(tag for sentence in sentences for tag in sentence.tags))
     emitted = _smooth_emissions(hmm, _tally((symbols, tags), (len(hmm.featurizer), K)))
 

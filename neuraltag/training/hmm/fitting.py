@@ -6,7 +6,8 @@ from typing import Any, cast
 
 import torch
 
-from neuraltag.config.schema import HMMConfig, Tables, TrainingConfig
+from neuraltag.config.models import HMMConfig, Tables
+from neuraltag.config.schema import TrainingConfig
 from neuraltag.data.splits import Splits
 from neuraltag.encoders.hmm import HMM
 from neuraltag.features.base import UNKNOWN, clean, number
@@ -26,9 +27,7 @@ def fit(
     if splits.train:
         counts = counting.count(hmm, model.tagset, splits.train)
     else:
-        guess = (
-            _read(tables, model) if tables else baum_welch.random_counts(model, splits.unlabelled)
-        )
+        guess = _read(tables, model) if tables else baum_welch.random_counts(hmm, splits.unlabelled)
         counts = Counts(*(FAINT * table.exp() for table in guess.log_probabilities()))
     counts.install(model)
     if not splits.unlabelled:

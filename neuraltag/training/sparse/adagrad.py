@@ -9,10 +9,11 @@ from neuraltag.chain.scores import Array
 from neuraltag.chain.simd import LANES, bits, load_scores, sqrt, store_within
 from neuraltag.training.sparse.objective import Batch, Objective
 
-EPOCHS, BATCH_SIZE, RATE = 8, 16, 0.3
+EPOCHS, BATCH_SIZE, RATE = 8, 16, 0.2
 MARGIN = 2.0  # by which each gold tag must win (softmax-margin; Gimpel and Smith, 2010)
-DROPOUT = 0.2
-FIRST_SQUARE = 1.0  # keeps a rare feature's first steps small
+DROPOUT = 0.1
+FIRST_SQUARE = 0.1  # keeps a rare feature's first steps small
+WARMUP = 50  # steps; at first a common feature moves once for every word of the batch
 NEGLIGIBLE = 1e-2  # a word with no larger gradient is skipped, as most soon are
 
 
@@ -26,7 +27,7 @@ def iterate(
     lags = [np.zeros_like(table) for table in tables]  # steps * (the weights - their average)
     most = max(len(bags.ids) for batch in batches for bags in batch.bags)
     kept = (shuffler.random(2 * most + 2**16, np.float32) >= DROPOUT) / np.float32(1 - DROPOUT)
-    steps = 0
+    steps, warmup = 0, min(WARMUP, len(batches))
     while True:
         total = 0.0
         starts = shuffler.integers(len(kept) - most, size=len(batches)).tolist()
@@ -37,8 +38,9 @@ def iterate(
             ]
             batch = batches[index]._replace(bags=[own, *thinned])
             loss, gradients = objective(tables, batch, MARGIN)
-            for *state, bags in zip(tables, squares, lags, gradients, batch.bags, strict=True):
-                _step(*state, *bags, rate, steps)
+            now = rate * min((steps + 1) / warmup, 1)
+            for n, bags in enumerate(batch.bags):
+                _step(tables[n], squares[n], lags[n], gradients[n], *bags, now, steps)
             total, steps = total + loss, steps + 1
 
         averages = [lag * np.float32(-1 / steps) for lag in lags]

@@ -4,7 +4,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
-from neuraltag.config.schema import FeaturesConfig, TrainingConfig
+from neuraltag.config.models import FeaturesConfig
+from neuraltag.config.schema import TrainingConfig
 from neuraltag.data.splits import Splits
 from neuraltag.encoders.features import Features
 from neuraltag.features.batching import batch_by_size

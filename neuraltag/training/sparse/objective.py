@@ -13,13 +13,15 @@ import torch
 from neuraltag.chain.compiling import kernel
 from neuraltag.chain.loss import log_partition
 from neuraltag.chain.scores import Array
-from neuraltag.chain.simd import LANES, filled, load_scores, store_within
+from neuraltag.chain.simd import LANES, filled, load_scores, prefetch, store_within
 from neuraltag.encoders.features import Features, join
 from neuraltag.features.base import pad
 from neuraltag.features.keys import Bags
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence
 from neuraltag.tags import IGNORE
+
+AHEAD = 48  # rows; a large table is mostly out of the cache
 
 
 class Batch(NamedTuple):
@@ -32,6 +34,7 @@ class Batch(NamedTuple):
 class Objective:
     def __init__(self, model: Model) -> None:
         self.model, self.encoder, K = model, cast(Features, model.encoder), len(model.tagset)
+        model.requires_grad_()  # what a head does not use has a gradient of 0
         self.shapes = [(K + 2, K), tuple(self.encoder.weights.shape)]
         if self.encoder.trigrams is not None:
             self.shapes.append(tuple(self.encoder.pair_weights.shape))
@@ -81,10 +84,10 @@ class Objective:
         loss = self.model.loss(
             emissions, torch.from_numpy(batch.tags), torch.from_numpy(batch.mask)
         )
-        self.model.crf.zero_grad()
-        loss.backward()
-        moved = [p.grad if p.grad is not None else 0 * p.data for p in self.model.crf.parameters()]
-        gradients = [torch.vstack(moved), *(leaf.grad.flatten(0, 1) for leaf in leaves)]
+        found = torch.autograd.grad(
+            loss, [*self.model.crf.parameters(), *leaves], materialize_grads=True
+        )
+        gradients = [torch.vstack(found[:3]), *(gradient.flatten(0, 1) for gradient in found[3:])]
         return loss.item(), [gradient.contiguous().numpy() for gradient in gradients]
 
 
@@ -96,6 +99,7 @@ def add_up(table: Array, starts: Array, ids: Array, strengths: Array) -> Array:
         for j in range(0, table.shape[1], LANES):
             total = filled(table, 0)
             for k in range(starts[n], starts[n + 1]):
+                prefetch(table, ids[min(k + AHEAD, len(ids) - 1)], j)
                 total = load_scores(table, ids[k], j) * strengths[k] + total
             store_within(sums, n, j, total)
     return sums

@@ -1,0 +1,152 @@
+"""The keys of the `model` section, for each type."""
+
+import math
+from collections.abc import Callable
+from itertools import chain
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from neuraltag.config import templates
+from neuraltag.config.section import Column, File, Section, Share
+from neuraltag.errors import suggest
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class Tables(Section):
+    """An HMM's probabilities, written by hand. What is left out is 0."""
+
+    start: dict[str, Probability]
+    transitions: dict[str, dict[str, Probability]]
+    """From each tag, to each tag."""
+    emissions: dict[str, dict[str, Probability]]
+    """Of each tag. What a row lacks of 1 belongs to the words that no row lists."""
+    end: dict[str, Probability] | None = None
+    """Of ending after each tag. Left out, there is no end state."""
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        end = self.end or {}
+        for tag in chain(self.start, end, self.transitions, *self.transitions.values()):
+            if tag not in self.emissions:
+                advice = suggest(tag, self.emissions).rstrip(".")
+                raise ValueError(f"{tag!r} has no row in emissions. {advice}")
+        sums = {"start": sum(self.start.values())}
+        for tag, row in self.emissions.items():
+            onward = sum(self.transitions.get(tag, {}).values()) + end.get(tag, 0)
+            sums[f"transitions.{tag}" + (f" with end.{tag}" if end else "")] = onward
+            sums[f"emissions.{tag}"] = max(sum(row.values()), 1)
+        for name, total in sums.items():
+            if not math.isclose(total, 1, abs_tol=2e-3):  # thirds are typed as 0.333
+                raise ValueError(f"{name} adds up to {total:g}, not 1")
+        return self
+
+
+class HMMConfig(Section):
+    type: Literal["hmm"]
+    head: ClassVar[str] = "crf"
+    order: int = Field(default=1, ge=1, le=2)
+    """How many tags back a transition looks."""
+    tables: Tables | None = None
+    """Probabilities written by hand, in place of training data."""
+    states: int | None = Field(default=None, ge=1, le=1000)
+    """How many tags to find in `data.unlabelled`, in place of training data."""
+
+    def own_tags(self) -> list[str]:
+        """The tags, if they do not come from data."""
+        return [*self.tables.emissions] if self.tables else [*map(str, range(self.states or 0))]
+
+
+class TrainableConfig(Section):
+    head: Literal["crf", "softmax", "memm"] = "crf"
+    """Train on whole sequences, on each word alone, or on each word given the tag before it."""
+
+
+class FeaturesConfig(TrainableConfig):
+    DEFAULT_L2: ClassVar[float] = 0.1
+
+    type: Literal["features"]
+    templates: list[str] | None = None
+    """The features. `default` stands for the built-in ones, which are used if this is left out."""
+    columns: dict[str, Column] = {}
+    """Names under which templates may use other columns of the data."""
+    word_lists: dict[str, File] = {}
+    """Names under which templates may use files that have a phrase on each line."""
+    function: Callable[..., Any] | None = Field(default=None, exclude=True)
+    """From Python: takes the words and a position, and gives a dict of features."""
+    optimizer: Literal["adagrad", "lbfgs"] = "adagrad"
+    l1: NonNegativeFloat = 0
+    """For `adagrad`: the penalty that drops features, and so makes a small model."""
+    l2: PositiveFloat | None = None
+    """For `lbfgs`: the penalty on the squares of the weights, as CRFsuite's `c2`."""
+
+    def all_templates(self) -> list[str]:
+        given = self.templates
+        if given is None:  # a function stands alone, and columns and lists are there to be used
+            around = [
+                f"{n}@{offset}" for n in [*self.columns, *self.word_lists] for offset in (-1, 0, 1)
+            ]
+            given = [*self.word_lists] if self.function else ["default", *around]
+        expanded = (
+            templates.DEFAULT if template == "default" else [template] for template in given
+        )
+        return list(dict.fromkeys(template for group in expanded for template in group))
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        names = [*self.columns, *self.word_lists]
+        for name in names:
+            if (
+                names.count(name) > 1
+                or name in ("tag", "default")
+                or templates.SPELLING.fullmatch(name)
+            ):
+                raise ValueError(f"The name {name!r} is taken. Give the column or list another")
+        parts = [part for text in self.all_templates() for part in templates.parse(text, names)]
+        if not (parts or self.function):
+            raise ValueError("Give at least one template")
+        if self.head == "softmax" and templates.PREVIOUS_TAG in parts:
+            raise ValueError("The softmax head does not see tag@-1. Use crf or memm")
+        if self.l1 if self.optimizer == "lbfgs" else self.l2:
+            raise ValueError("l1 goes with optimizer: adagrad, and l2 with optimizer: lbfgs")
+        return self
+
+
+class BiLSTMConfig(TrainableConfig):
+    type: Literal["bilstm"]
+    word_size: PositiveInt = 100
+    """The size of the learnt word embeddings."""
+    character_filters: PositiveInt = 200
+    """The number of filters over a word's characters."""
+    hidden_size: PositiveInt = 200
+    """The LSTM's size in each direction."""
+    layers: PositiveInt = 1
+    """The number of BiLSTM layers."""
+    dropout: Share = 0.5
+    """Dropout on the LSTM's input and output."""
+    word_dropout: NonNegativeFloat = 1.0
+    """At a value of a, training hides a word seen n times with probability a / (a + n)."""
+    vectors: File | None = None
+    """A text file of GloVe, word2vec or fastText vectors, which are added as fixed inputs."""
+
+
+class TransformerConfig(TrainableConfig):
+    type: Literal["transformer"]
+    pretrained: str = Field("google-bert/bert-base-cased", min_length=1)
+    """A model's id on the Hugging Face Hub, or its folder."""
+    window: int | None = Field(None, ge=8)
+    """Subwords read at once. Left out, those of the longest training sentence, within 64 to 512."""
+    dropout: Share = 0.1
+    """Dropout on the encoder's output."""
+
+
+ModelConfig = Annotated[
+    HMMConfig | FeaturesConfig | BiLSTMConfig | TransformerConfig, Field(discriminator="type")
+]
