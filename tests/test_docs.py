@@ -32,6 +32,13 @@ def test_the_trainer_example_learns_its_data(tiny_encoder, tmp_path, monkeypatch
     assert names["model"].crf.transitions.any()
 
 
+def test_the_feature_function_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "title" in dict(
+        run(examples("docs/models.md")[0])["tagger"].strongest_features("B-PER", 99)
+    )
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/tagging.md"])
 def test_the_tagging_examples_run(page, trained, monkeypatch):
     monkeypatch.chdir(ROOT)

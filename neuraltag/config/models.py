@@ -75,9 +75,9 @@ class FeaturesConfig(TrainableConfig):
     type: Literal["features"]
     templates: list[str] | None = None
     """The features. `default` stands for the built-in ones, which are used if this is left out."""
-    columns: dict[str, Column] = {}
+    columns: dict[str, Column] = Field(default_factory=dict)
     """Names under which templates may use other columns of the data."""
-    word_lists: dict[str, File] = {}
+    word_lists: dict[str, File] = Field(default_factory=dict)
     """Names under which templates may use files that have a phrase on each line."""
     function: Callable[..., Any] | None = Field(default=None, exclude=True)
     """From Python: takes the words and a position, and gives a dict of features."""

@@ -47,7 +47,8 @@ class Table:
         """Made on first use: splitting every field of every row takes most of a reader's time."""
         if index not in self._columns:
             cells = [row.split("\t", index + 1)[index] for row in self.rows]
-            self._columns[index] = list(map({}.setdefault, cells, cells))  # equal cells are shared
+            shared: dict[str, str] = {}  # equal cells become one string
+            self._columns[index] = list(map(shared.setdefault, cells, cells))
         return self._columns[index]
 
 

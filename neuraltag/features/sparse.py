@@ -4,26 +4,23 @@ Each attribute's values are numbered, and a template joins those numbers into a 
 of the training words are worked out once, so tagging touches strings only for words that are new.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain
+from functools import partial
+from itertools import chain
 from typing import Self
 
 import numpy as np
 
 from neuraltag.chain.scores import Array
-from neuraltag.config import templates
-from neuraltag.config.templates import PREVIOUS_TAG, SPELLING
-from neuraltag.errors import ConfigError
+from neuraltag.config.templates import SPELLING
 from neuraltag.features import base, context
 from neuraltag.features.base import Featurizer, Inputs, number, word_mask
-from neuraltag.features.keys import NO_KEY, look_up, make_index, make_keys
+from neuraltag.features.keys import NO_KEY, look_up, make_index
+from neuraltag.features.layout import Layout, attributes_of
 from neuraltag.features.spelling import spell
-from neuraltag.features.vocabulary import FIRST_ID, Slices, Vocabulary
+from neuraltag.features.vocabulary import Slices, Vocabulary
 from neuraltag.sentence import Sentence
-
-DIRECT = 2**19  # a template with more possible keys than this is hashed
 
 
 @dataclass
@@ -41,12 +38,11 @@ class SparseFeaturizer(Featurizer):
 
     def __post_init__(self) -> None:
         self.function: context.Function | None = None  # is never saved
-        self._parts = _parse(self.templates, [*self.columns, *self.word_lists])
         self._vocabularies = {name: Vocabulary(values) for name, values in self.values.items()}
         self._name_ids, self._word_ids = number(self.names or []), number(self.words)
         self._lists = {name: context.WordList(lines) for name, lines in self.word_lists.items()}
         self._spelt = self._spell(self.words)
-        self._lay_out_keys()
+        self._layout = Layout(self.templates, self.values, first=len(self._name_ids))
         self._know(self.keys, self.pair_keys)
 
     @classmethod
@@ -58,10 +54,9 @@ class SparseFeaturizer(Featurizer):
         word_lists: dict[str, list[str]],
         function: context.Function | None,
     ) -> Self:
-        """Know the features of these sentences, but for joined ones that occur only once."""
         words = [word for word, _ in base.count_words(sentences).most_common()]
         given = sorted(given, key=lambda template: len(template.split()))  # small keys first
-        used = {part.attribute for part in chain(*_parse(given, [*columns, *word_lists]))}
+        used = attributes_of(given, [*columns, *word_lists])
         spelt = sorted(filter(SPELLING.fullmatch, used))
         values = dict(zip(spelt, map(Slices.distinct, spell(spelt, words)), strict=True))
         values |= {name: [*"BIO"] for name in word_lists if name in used}
@@ -76,12 +71,14 @@ class SparseFeaturizer(Featurizer):
         none = np.empty(0, np.int64)
         featurizer = cls(given, columns, word_lists, words, values, names, none, none)
         featurizer.function = function
-        featurizer._learn_keys(sentences)
+        collect = partial(featurizer._layout.collect, *featurizer._values(sentences))
+        keys = np.concatenate([np.arange(len(names or [])), collect(with_tag=False)])
+        featurizer._know(keys, collect(with_tag=True))
         return featurizer
 
     def __call__(self, sentences: Sequence[Sentence]) -> Inputs:
         mask = word_mask(sentences)
-        keys = make_keys(*self._values(sentences), self._bases, self._terms)
+        keys = self._layout.keys(*self._values(sentences))
         strengths = np.empty((len(keys), 0), np.float32)
         if self.function:
             named, strengths = self._call(self.function, sentences)
@@ -99,53 +96,13 @@ class SparseFeaturizer(Featurizer):
         return featurizer
 
     def describe(self, key: int) -> str:
-        """A feature as `lower@-1=in shape=Xx`, less any `tag@-1`."""
-        if self.names and key < len(self.names):
-            return self.names[key]
-        template = int(np.searchsorted(self._bases, key, side="right")) - 1
-        rest, texts = key - int(self._bases[template]), []
-        for part in self._parts[template]:
-            values = ["", "<edge>", *self.values[part.attribute]]
-            rest, value = divmod(rest, len(values))
-            texts.append("bias" if part.attribute == "bias" else f"{part}={values[value]}")
-        return " ".join(texts)
-
-    def _lay_out_keys(self) -> None:
-        """Give each template a range of keys, with a digit for each of its parts."""
-        places, terms, spans = number(list(self.values)), [], []
-        for template, parts in enumerate(self._parts):
-            sizes = [FIRST_ID + len(self.values[part.attribute]) for part in parts]
-            for p, (attribute, offset) in enumerate(parts):
-                terms.append((template, places[attribute], offset, math.prod(sizes[:p])))
-            spans.append(math.prod(sizes))
-        *bases, end = accumulate(spans, initial=len(self._name_ids))
-        if end >= 2**63:
-            widest = self.templates[spans.index(max(spans))]
-            raise ConfigError(
-                f"model.templates: {widest!r} has too many combinations. Drop a part."
-            )
-        self._direct = min(
-            [b for b, span in zip(bases, spans, strict=True) if span > DIRECT] + [end]
-        )
-        self._bases, self._terms = (
-            np.array(bases, np.int64),
-            np.array(terms, np.int64).reshape(-1, 4),
-        )
-
-    def _learn_keys(self, sentences: Sequence[Sentence]) -> None:
-        values, bounds = self._values(sentences)
-        alone, paired = [np.arange(len(self._name_ids))], [np.empty(0, np.int64)]
-        for template, parts in enumerate(self._parts):  # one at a time, to save memory
-            terms = self._terms[self._terms[:, 0] == template] - [template, 0, 0, 0]
-            keys = make_keys(values, bounds, self._bases[[template]], terms)
-            keys, counts = np.unique(keys, return_counts=True)
-            is_pair = PREVIOUS_TAG in templates.parse(self.templates[template], self.values)
-            (paired if is_pair else alone).append(keys[counts >= min(len(parts), 2)])
-        self._know(np.concatenate(alone), np.concatenate(paired))
+        names = self.names or []
+        return names[key] if key < len(names) else self._layout.describe(key)
 
     def _know(self, keys: Array, pair_keys: Array) -> None:
         self.keys, self.pair_keys = keys, pair_keys
-        self._index, self._pair_index = make_index(keys, self._direct), make_index(pair_keys, 0)
+        self._index = make_index(keys, self._layout.direct)
+        self._pair_index = make_index(pair_keys, 0)
 
     def _values(self, sentences: Sequence[Sentence]) -> tuple[Array, Array]:
         """[N words, attributes], and where each sentence starts among the words [B + 1]."""
@@ -182,8 +139,3 @@ class SparseFeaturizer(Featurizer):
         strengths = np.zeros(filled.shape, np.float32)
         strengths[filled] = [strength for features in called for strength in features.values()]
         return base.pad(keys, filled, NO_KEY), strengths
-
-
-def _parse(given: list[str], names: list[str]) -> list[list[templates.Part]]:
-    """The parts of each template, less the previous tag, which is no part of a key."""
-    return [[part for part in templates.parse(t, names) if part != PREVIOUS_TAG] for t in given]

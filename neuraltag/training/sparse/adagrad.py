@@ -40,7 +40,7 @@ def iterate(
             loss, gradients = objective(tables, batch, MARGIN)
             now = rate * min((steps + 1) / warmup, 1)
             for n, bags in enumerate(batch.bags):
-                _step(tables[n], squares[n], lags[n], gradients[n], *bags, now, steps)
+                _step(now, steps, tables[n], squares[n], lags[n], gradients[n], *bags)
             total, steps = total + loss, steps + 1
 
         averages = [lag * np.float32(-1 / steps) for lag in lags]
@@ -58,6 +58,8 @@ def iterate(
 
 @kernel
 def _step(
+    rate: float,
+    steps: int,
     table: Array,
     squares: Array,
     lags: Array,
@@ -65,8 +67,6 @@ def _step(
     starts: Array,
     ids: Array,
     strengths: Array,
-    rate: float,
-    steps: int,
 ) -> None:
     for n in range(len(gradient)):
         for j in range(0, table.shape[1], LANES):
