@@ -233,6 +233,11 @@ class TagSet:
     def __len__(self) -> int:
         return len(self.tags)
 
+    def is_iob2(self) -> bool:
+        """Or else has no spans."""
+        begins, insides = ({_spell(role, label) for label in self.labels} for role in "BI")
+        return not self.has_spans or begins <= self.ids.keys() <= {"O", *begins, *insides}
+
     def check_comparable(self, sentences: Sequence[Sentence]) -> None:
         """Refuse gold tags of another kind than these: they come from the wrong column."""
         gold = {tag for sentence in sentences for tag in sentence.tags}

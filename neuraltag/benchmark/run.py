@@ -13,6 +13,7 @@ from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits, load_splits
 from neuraltag.errors import DataError, NeuralTagError
 from neuraltag.model import choose_device
+from neuraltag.storage import MANIFEST
 
 logger = logging.getLogger(__name__)
 
@@ -46,8 +47,13 @@ def run_benchmark(config: BenchmarkConfig) -> Comparison:
     return comparison
 
 
-def copy_best(config: BenchmarkConfig, best: Result) -> None:
-    folder.copy_model(config.folder_of(best.name, best.kept.seed), config.output / BEST)
+def copy_best(config: BenchmarkConfig, comparison: Comparison) -> None:
+    target = config.output / BEST
+    if best := next(iter(comparison.results), None):
+        folder.copy_model(config.folder_of(best.name, best.kept.seed), target)
+    elif (target / MANIFEST).exists():  # an earlier run's winner would pass for this one's
+        for path in folder.model_files(target):
+            path.unlink(missing_ok=True)
 
 
 def _trials(name: str, splits: Splits, runs: list[Config], fingerprint: str) -> list[Trial]:

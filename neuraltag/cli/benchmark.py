@@ -36,8 +36,8 @@ def benchmark(
     _show(comparison)
     logger = logging.getLogger(__name__)
     logger.info("Wrote report.html, report.md and results.json in %s", normpath(settings.output))
+    copy_best(settings, comparison)
     if comparison.results:
-        copy_best(settings, comparison.results[0])
         logger.info("Copied the best model to %s", normpath(settings.output / BEST))
     if comparison.failures:
         raise typer.Exit(1)

@@ -1,6 +1,7 @@
 """The keys of the `model` section, for each type."""
 
 import math
+import re
 from collections.abc import Callable
 from itertools import chain
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -80,7 +81,7 @@ class FeaturesConfig(TrainableConfig):
     word_lists: dict[str, File] = Field(default_factory=dict)
     """Names under which templates may use files that have a phrase on each line."""
     function: Callable[..., Any] | None = Field(default=None, exclude=True)
-    """From Python: takes the words and a position, and gives a dict of features."""
+    """From Python: takes a tuple for each word and a position, and gives a dict of features."""
     optimizer: Literal["adagrad", "lbfgs"] = "adagrad"
     l1: NonNegativeFloat = 0
     """For `adagrad`: the penalty that drops features, and so makes a small model."""
@@ -103,6 +104,8 @@ class FeaturesConfig(TrainableConfig):
     def _is_consistent(self) -> Self:
         names = [*self.columns, *self.word_lists]
         for name in names:
+            if not re.fullmatch(r"\w+", name):
+                raise ValueError(f"The name {name!r} may hold only letters, digits and _")
             if (
                 names.count(name) > 1
                 or name in ("tag", "default")

@@ -77,6 +77,8 @@ class _Loader(yaml.SafeLoader):
                 problem = f"the key {key.value!r} is repeated; keep one of them"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             seen.add(str(key.value))
+            if key.tag.endswith(":null"):  # `null` may be a word of an HMM's table
+                key.tag = self.DEFAULT_SCALAR_TAG
         return super().construct_mapping(node, deep)
 
 

@@ -40,7 +40,7 @@ def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[
     if "" in tags:
         raise DataError(f"{path}, line {table.line_numbers[tags.index('')]}: the tag is missing.")
 
-    keys: list[Sequence[object]] = [range(table.width), table.headings]
+    keys: list[Sequence[object]] = [range(table.width), range(-table.width, 0), table.headings]
     places = {key: index for names in keys for index, key in enumerate(names) if index != tag}
     return [
         Sentence(
@@ -71,6 +71,9 @@ class _Columns(Mapping[object, list[str]]):
 
     def __len__(self) -> int:
         return len(self.places)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)  # a copy or a pickle must not take the whole file along
 
 
 def _refuse_sentence_ids(table: conll.Table) -> None:

@@ -44,6 +44,7 @@ class Recipe(NamedTuple):
     epochs: int
     batch_size: int
     learning_rate: float
+    averages_weights: bool = False
 
 
 class NeuralEncoder(Encoder):

@@ -22,7 +22,7 @@ CHARACTER_SIZE = 32
 
 
 class BiLSTM(NeuralEncoder):
-    recipe = Recipe(epochs=20, batch_size=32, learning_rate=4e-3)
+    recipe = Recipe(epochs=20, batch_size=32, learning_rate=4e-3, averages_weights=True)
     vectors: Tensor  # [pretrained words + 1, size], fixed
     drop_rates: Tensor  # [words + 1] how often each word is hidden in training
 

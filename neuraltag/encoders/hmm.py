@@ -32,7 +32,7 @@ class HMM(Encoder):
     def create(cls, config: HMMConfig, sentences: Sequence[Sentence], num_tags: int) -> Self:
         if config.tables:
             words = {clean(word) for row in config.tables.emissions.values() for word in row}
-            featurizer = SymbolFeaturizer([], sorted(words), [])
+            featurizer = SymbolFeaturizer([], sorted(words | {*count_words(sentences)}), [])
         elif config.states:
             featurizer = SymbolFeaturizer([], list(count_words(sentences)), [])
         else:

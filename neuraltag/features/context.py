@@ -1,6 +1,5 @@
 """Features that take more than the word: other columns, word lists, and the user's function."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Real
 from typing import Any
@@ -11,6 +10,7 @@ from neuraltag.errors import DataError
 from neuraltag.features.base import clean
 from neuraltag.sentence import Sentence
 
+LARGEST = 1e18  # so that its square is a float32
 Function = Callable[[list[Any], int], Mapping[str, Any]]
 
 
@@ -55,7 +55,7 @@ def call(
 ) -> Iterator[dict[str, float]]:
     """For each word, its features' names and strengths, by CRFsuite's rules."""
     others = [column_of(sentence, column) for column in columns]
-    rows = list(zip(sentence.words, *others, strict=True)) if others else list(sentence.words)
+    rows = list(zip(sentence.words, *others, strict=True))
     for position in range(len(rows)):
         given, features = function(rows, position), {}
         if not isinstance(given, Mapping):
@@ -63,10 +63,10 @@ def call(
         for name, value in given.items():
             if isinstance(value, str):
                 features[f"{name}={value}"] = 1.0
-            elif not (isinstance(value, Real | np.bool_) and math.isfinite(value)):
+            elif not (isinstance(value, Real | np.bool_) and abs(float(value)) < LARGEST):
                 raise DataError(
                     f"{sentence.place(position)}: model.function gave {value!r:.40} for {name!r}. "
-                    "A feature is a string, a boolean or a finite number."
+                    "A feature is a string, a boolean or a number under 1e18."
                 )
             elif value:
                 features[str(name)] = float(value)

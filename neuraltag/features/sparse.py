@@ -14,6 +14,7 @@ import numpy as np
 
 from neuraltag.chain.scores import Array
 from neuraltag.config.templates import SPELLING
+from neuraltag.errors import DataError
 from neuraltag.features import base, context
 from neuraltag.features.base import Featurizer, Inputs, number, word_mask
 from neuraltag.features.keys import NO_KEY, look_up, make_index
@@ -60,7 +61,7 @@ class SparseFeaturizer(Featurizer):
         spelt = sorted(filter(SPELLING.fullmatch, used))
         values = dict(zip(spelt, map(Slices.distinct, spell(spelt, words)), strict=True))
         values |= {name: [*"BIO"] for name in word_lists if name in used}
-        for name in sorted(columns.keys() & used):
+        for name in sorted(columns):
             cells = (context.column_of(sentence, columns[name]) for sentence in sentences)
             values[name] = list(dict.fromkeys(chain.from_iterable(cells)))
         names = None
@@ -119,6 +120,11 @@ class SparseFeaturizer(Featurizer):
             else:
                 continue
             values[:, place] = vocabulary.ids(Slices.of(list(chain.from_iterable(cells))))
+            if len(values) >= 5 and len(self.values[name]) < 1000 and not values[:, place].any():
+                raise DataError(
+                    f"{sentences[0].place()}: the model's {name!r} has values like "
+                    f"{self.values[name][:3]}, and none is here. Are the columns as in training?"
+                )
         return values, np.cumsum([0, *(len(sentence.words) for sentence in sentences)])
 
     def _spell(self, words: list[str]) -> Array:

@@ -2,11 +2,13 @@
 
 import csv
 import logging
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from neuraltag.config.schema import ReadOptions
+from neuraltag.errors import ModelError
 from neuraltag.loading import make_tagger
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence
@@ -29,6 +31,8 @@ def run_epochs(
     rows: list[dict[str, float]] = []
     best_score, best_epoch, weights = -1.0, 0, {}
     for epoch, loss in enumerate(losses, 1):
+        if not math.isfinite(loss):
+            raise ModelError(f"The loss became {loss}. Try a lower training.learning_rate.")
         rows.append({"epoch": epoch - 1, "train_loss": loss})
         score, report = 0.0, ""
         if dev:

@@ -17,6 +17,7 @@ from neuraltag.config.schema import TrainingConfig
 from neuraltag.data.splits import Splits
 from neuraltag.metrics import Scores
 from neuraltag.model import Model
+from neuraltag.training.averaging import AverageWeights
 from neuraltag.training.best import KeepBest
 from neuraltag.training.module import TaggingModule
 from neuraltag.training.progress import ReportProgress
@@ -42,7 +43,7 @@ def fit(
             reload_dataloaders_every_n_epochs=1,  # so that each epoch has its own order
             num_sanity_val_steps=0,
             limit_val_batches=None if splits.dev else 0,
-            callbacks=[best, ReportProgress()],
+            callbacks=[best, *[AverageWeights()] * plan.averages_weights, ReportProgress()],
             logger=CSVLogger(folder, name="", version="", flush_logs_every_n_steps=1)
             if folder
             else False,

@@ -16,6 +16,7 @@ class Plan(NamedTuple):
     transition_learning_rate: float
     patience: int
     steps: int
+    averages_weights: bool
 
 
 def make_plan(config: TrainingConfig, recipe: Recipe, steps_per_epoch: int) -> Plan:
@@ -31,6 +32,7 @@ def make_plan(config: TrainingConfig, recipe: Recipe, steps_per_epoch: int) -> P
         # The last epochs, at low rates, often gain the most, so the default waits long.
         config.patience or max(3, epochs // 2),
         steps,
+        recipe.averages_weights,
     )
 
 

@@ -76,6 +76,14 @@ def test_scalars_mean_what_they_say(write):
     assert config.output.name == "no"
 
 
+def test_any_word_may_be_a_key(write):
+    tables = (
+        "{start: {A: 1}, transitions: {A: {A: 1}}, emissions: {A: {null: .1, no: .1, 1.0: .1}}}"
+    )
+    config = load_config(write(f"model: {{type: hmm, tables: {tables}}}"))
+    assert [*config.model.tables.emissions["A"]] == ["null", "no", "1.0"]
+
+
 def test_a_file_saved_on_windows_reads_the_same(write):
     expected = load_config(write(BASE))
     assert load_config(write("\ufeff" + BASE.replace("\n", "\r\n"))) == expected

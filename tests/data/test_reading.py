@@ -1,4 +1,5 @@
 import gzip
+import pickle
 
 import pytest
 
@@ -113,6 +114,12 @@ def test_a_column_of_mostly_unknown_span_tags_is_found(write):
 )
 def test_labels_go_to_the_conllu_column_that_fits_them(tag_column, label, expected):
     assert conllu_column(tag_column, [label]) == expected
+
+
+def test_a_pickled_sentence_keeps_its_columns_and_leaves_the_file_behind(write):
+    data = pickle.dumps(read(write("".join(f"w{n} NN O\n\n" for n in range(999))))[0])
+    assert len(data) < 999
+    assert pickle.loads(data).columns[-2] == ["NN"]
 
 
 def test_columns_can_be_chosen(write):

@@ -62,7 +62,7 @@ def test_label_bias_defeats_the_memm_and_not_the_crf():
 
 
 def word_features(words, i):
-    word = words[i]
+    word = words[i][0]
     return {
         "word": word.lower(),
         "title": word.istitle(),
@@ -78,7 +78,7 @@ def test_lbfgs_reaches_crfsuites_objective_and_its_probabilities(tmp_path):
     settings = {"feature.possible_states": True, "feature.possible_transitions": True}
     peer = pycrfsuite.Trainer("lbfgs", settings | {"c2": 0.5, "epsilon": 1e-7}, verbose=False)
     for s in sentences:
-        features = [word_features(s.words, i) for i in range(len(s.words))]
+        features = [word_features([*zip(s.words)], i) for i in range(len(s.words))]
         # Two weights for one feature cost what one does for a feature that is √2 times as strong.
         peer.append([f | {k: 2**0.5 * f[k] for k in ("first", "last")} for f in features], s.tags)
     peer.train(str(tmp_path / "peer"))
@@ -101,7 +101,15 @@ def test_a_function_is_not_saved_and_must_be_given_again(tmp_path, trained):
         neuraltag.load(trained("features")[1], function=word_features)
 
 
-@pytest.mark.parametrize("result", [["a"], {"a": None}, {"a": math.nan}])
+@pytest.mark.parametrize("optimizer", ["adagrad", "lbfgs"])
+def test_a_large_number_does_not_swamp_the_other_features(optimizer):
+    def with_large(words, i):
+        return word_features(words, i) | {"place": 1e4 * (i + 1)}
+
+    assert train(function=with_large, optimizer=optimizer).evaluate(SENTENCES).f1 == 1
+
+
+@pytest.mark.parametrize("result", [["a"], {"a": None}, {"a": math.nan}, {"a": 1e39}])
 def test_a_function_that_gives_no_features_is_named(result):
     with pytest.raises(DataError, match=r"model\.function"):
         train(function=lambda words, i: result)
@@ -118,6 +126,8 @@ def test_other_columns_are_features(write, tmp_path, function):
     assert result.tags == ["O", "B-NP"]
     with pytest.raises(DataError, match="column 'POS'"):
         tagger("a b")
+    with pytest.raises(DataError, match="columns as in training"):
+        tagger.tag([Sentence(["a"] * 9, columns={"POS": ["O"] * 9})])
     with pytest.raises(DataError, match="holds the tags"):
         neuraltag.train({"data": {"train": path}, "model": model | {"columns": {"pos": 2}}})
 
@@ -172,6 +182,7 @@ def test_the_strongest_features_and_transitions_are_listed(trained):
         ({"templates": ["tag@-1"], "head": "softmax"}, "does not see"),
         ({"columns": {"word": 1}}, "'word' is taken"),
         ({"l1": 1, "optimizer": "lbfgs"}, "l1 goes with"),
+        ({"columns": {"my-pos": 1}}, "only letters"),
         ({"l2": 1}, "l2 with"),
         ({"function": "os.getcwd"}, "callable"),
     ],

@@ -130,6 +130,22 @@ def test_a_step_of_baum_welch_gives_the_expected_counts_of_enumeration(tmp_path)
     np.testing.assert_allclose(np.exp(np.column_stack([between, end])), expected, atol=1e-4)
 
 
+def test_raw_text_shares_out_what_the_tables_leave_to_other_words():
+    tables = COIN | {"emissions": {"A": {"a": 0.5}}}
+    tagger = train({"tables": tables}, unlabelled=["a b b b"] * 50)
+    found = [tagger.joint_probability([word], ["A"]) for word in "abc"]
+    assert found == pytest.approx([0.25, 0.75, 0], abs=1e-4)
+
+
+def all_alike(*tags):
+    row = dict.fromkeys(tags, 1 / len(tags))
+    return {
+        "start": row,
+        "transitions": dict.fromkeys(tags, row),
+        "emissions": {t: {} for t in tags},
+    }
+
+
 def test_raw_text_teaches_a_supervised_start_new_words():
     sentences = [sentence("the/DET dog/NOUN runs/VERB"), sentence("dogs/NOUN run/VERB")] * 2
     sentences += [sentence("run/VERB")] * 3
@@ -146,6 +162,8 @@ def test_raw_text_teaches_a_supervised_start_new_words():
         ({"tables": COIN | {"emissions": {"A": {"a": 1, "b": 1}}}}, {}, "emissions.A adds up to 2"),
         ({"tables": COIN | {"start": {"a": 1}}}, {}, "'a' has no row.*Did you mean 'A'"),
         ({"tables": COIN}, {"corpus": "sample"}, "only one of"),
+        ({"tables": all_alike("O", "B-X", "I-X")}, {}, "must be IOB2"),
+        ({"tables": all_alike("O", "I-X")}, {}, "must be IOB2"),
         ({"states": 3}, {}, "needs unlabelled"),
         ({}, {"unlabelled": ["a"]}, "or model.states"),
         ({"order": 2, "states": 2}, {"unlabelled": ["a"]}, "from tags alone"),

@@ -10,7 +10,8 @@ from neuraltag.config.models import HMMConfig, Tables
 from neuraltag.config.schema import TrainingConfig
 from neuraltag.data.splits import Splits
 from neuraltag.encoders.hmm import HMM
-from neuraltag.features.base import UNKNOWN, clean, number
+from neuraltag.errors import ConfigError
+from neuraltag.features.base import clean, number
 from neuraltag.model import Model
 from neuraltag.training.epochs import run_epochs
 from neuraltag.training.hmm import baum_welch, counting
@@ -49,5 +50,10 @@ def _read(tables: Tables, model: Model) -> Counts:
         for following, probability in tables.transitions.get(tag, {}).items():
             moved[row, ids[following]] = probability
         moved[K, row], moved[row, K] = tables.start.get(tag, 0), (tables.end or {}).get(tag, 0)
-    emitted[UNKNOWN] = (1 - emitted.sum(0)).round(decimals=12).clamp(min=0)
+    unlisted = torch.ones(len(emitted), dtype=torch.bool)  # unknown, or only in the raw text
+    unlisted[[symbols[clean(word)] for row in tables.emissions.values() for word in row]] = False
+    emitted[unlisted] = (1 - emitted.sum(0)).round(decimals=12).clamp(min=0) / unlisted.sum()
+    between, start, _ = map(torch.from_numpy, model.tagset.forbidden_moves())
+    if not model.tagset.is_iob2() or moved[:, :K][torch.vstack([between, start])].any():
+        raise ConfigError("model.tables: span tags must be IOB2, with I-X only after B-X or I-X.")
     return Counts(emitted, moved)

@@ -1,13 +1,13 @@
 """Averaged AdaGrad (Duchi, Hazan and Singer, 2011), with a margin and dropout of features."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from neuraltag.chain.compiling import kernel
 from neuraltag.chain.scores import Array
 from neuraltag.chain.simd import LANES, bits, load_scores, sqrt, store_within
-from neuraltag.training.sparse.objective import Batch, Objective
+from neuraltag.training.sparse.objective import Objective
 
 EPOCHS, BATCH_SIZE, RATE = 8, 16, 0.2
 MARGIN = 2.0  # by which each gold tag must win (softmax-margin; Gimpel and Smith, 2010)
@@ -17,11 +17,9 @@ WARMUP = 50  # steps; at first a common feature moves once for every word of the
 NEGLIGIBLE = 1e-2  # a word with no larger gradient is skipped, as most soon are
 
 
-def iterate(
-    objective: Objective, batches: Sequence[Batch], rate: float, l1: float, seed: int
-) -> Iterator[float]:
+def iterate(objective: Objective, rate: float, l1: float, seed: int) -> Iterator[float]:
     """Yield each epoch's loss, with the average of all the weights so far in the model."""
-    shuffler = np.random.default_rng(seed)
+    shuffler, batches = np.random.default_rng(seed), objective.batches
     tables = [np.zeros(shape, np.float32) for shape in objective.shapes]
     squares = [np.full_like(table, FIRST_SQUARE) for table in tables]
     lags = [np.zeros_like(table) for table in tables]  # steps * (the weights - their average)

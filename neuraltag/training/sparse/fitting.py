@@ -18,17 +18,17 @@ from neuraltag.training.sparse.objective import Objective
 def fit(
     model: Model, splits: Splits, config: TrainingConfig, folder: Path | None
 ) -> dict[str, Any]:
-    settings, objective = cast(FeaturesConfig, model.config), Objective(model)
+    settings = cast(FeaturesConfig, model.config)
     is_exact = settings.optimizer == "lbfgs"
     defaults = lbfgs if is_exact else adagrad
     sizes = model.encoder.featurizer.sizes(splits.train)
     groups = batch_by_size(sizes, config.batch_size or defaults.BATCH_SIZE)
-    batches = [objective.prepare([splits.train[index] for index in group]) for group in groups]
+    objective = Objective(model, ([splits.train[index] for index in group] for group in groups))
     if is_exact:
-        totals = lbfgs.iterate(objective, batches, settings.l2 or FeaturesConfig.DEFAULT_L2)
+        totals = lbfgs.iterate(objective, settings.l2 or FeaturesConfig.DEFAULT_L2)
     else:
-        rate = config.learning_rate or adagrad.RATE
-        totals = adagrad.iterate(objective, batches, rate, settings.l1, config.seed)
+        rate = adagrad.RATE if config.learning_rate is None else config.learning_rate
+        totals = adagrad.iterate(objective, rate, settings.l1, config.seed)
 
     epochs, words = config.epochs or defaults.EPOCHS, sum(sizes)
     losses = (total / words for total in islice(totals, epochs))

@@ -1,7 +1,7 @@
 """L-BFGS on CRFsuite's objective: the summed loss, plus l2 times the squares of the weights."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import torch
 from torch import Tensor
@@ -9,14 +9,14 @@ from torch import Tensor
 from neuraltag.chain.compiling import kernel
 from neuraltag.chain.scores import Array
 from neuraltag.chain.simd import LANES, load_scores, store_within
-from neuraltag.training.sparse.objective import Batch, Objective
+from neuraltag.training.sparse.objective import Objective
 
 EPOCHS, BATCH_SIZE = 100, 256
 ITERATIONS = 10  # in an epoch
 CONVERGED = 1e-5  # the share of the objective that an epoch must gain
 
 
-def iterate(objective: Objective, batches: Sequence[Batch], l2: float) -> Iterator[float]:
+def iterate(objective: Objective, l2: float) -> Iterator[float]:
     """Yield the objective after each epoch, until it converges."""
     sizes = [math.prod(shape) for shape in objective.shapes]
 
@@ -25,12 +25,13 @@ def iterate(objective: Objective, batches: Sequence[Batch], l2: float) -> Iterat
         return [part.numpy().reshape(shape) for part, shape in parts]
 
     weights = torch.zeros(sum(sizes))
-    tables = as_tables(weights)
+    tables, penalties = as_tables(weights), torch.full_like(weights, l2)
+    as_tables(penalties)[1] /= objective.scales**2
 
     def evaluate() -> float:
-        weights.grad = 2 * l2 * weights
-        total, d_tables = l2 * weights.square().sum().item(), as_tables(weights.grad)
-        for batch in batches:
+        weights.grad = 2 * penalties * weights
+        total, d_tables = (weights.grad * weights).sum().item() / 2, as_tables(weights.grad)
+        for batch in objective.batches:
             loss, gradients = objective(tables, batch)
             for d_table, gradient, bags in zip(d_tables, gradients, batch.bags, strict=True):
                 _spread(d_table, gradient, *bags)

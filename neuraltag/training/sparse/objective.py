@@ -4,7 +4,7 @@ The weights are three tables: of features, of features that see the previous tag
 transitions. Each position has a bag of rows from a table. A transition's bag is its own row.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -32,7 +32,9 @@ class Batch(NamedTuple):
 
 
 class Objective:
-    def __init__(self, model: Model) -> None:
+    """It works on features scaled to at most 1, so that a large one cannot swamp the rest."""
+
+    def __init__(self, model: Model, groups: Iterable[Sequence[Sentence]]) -> None:
         self.model, self.encoder, K = model, cast(Features, model.encoder), len(model.tagset)
         model.requires_grad_()  # what a head does not use has a gradient of 0
         self.shapes = [(K + 2, K), tuple(self.encoder.weights.shape)]
@@ -43,8 +45,15 @@ class Objective:
         )
         rows = np.arange(K + 3, dtype=np.int32)
         self._own_rows = Bags(rows, rows[:-1], np.ones(K + 2, np.float32))
+        self.batches = list(map(self._prepare, groups))
+        self.scales = np.ones((len(self.encoder.weights), 1), np.float32)
+        if self.encoder.featurizer.function:
+            for _, ids, strengths in (batch.bags[1] for batch in self.batches):
+                np.maximum.at(self.scales[:, 0], ids, abs(strengths))
+            for _, ids, strengths in (batch.bags[1] for batch in self.batches):
+                strengths /= self.scales[ids, 0]
 
-    def prepare(self, sentences: Sequence[Sentence]) -> Batch:
+    def _prepare(self, sentences: Sequence[Sentence]) -> Batch:
         inputs = self.encoder.featurizer(sentences)
         ids = self.model.tagset.encode(tag for sentence in sentences for tag in sentence.tags)
         prefixes = ["", "pair_"][: len(self.shapes) - 1]
@@ -54,11 +63,18 @@ class Objective:
         return Batch([self._own_rows, *bags], pad(ids, mask, IGNORE), mask, is_plain)
 
     def install(self, tables: Sequence[Array]) -> None:
-        """Make these tables the model's weights, without a copy."""
-        moves, *features = map(torch.from_numpy, tables)
-        parameters = [*self.model.crf.parameters(), *self.encoder.parameters()]
-        for parameter, table in zip(parameters, [moves[:-2], *moves[-2:], *features], strict=False):
-            parameter.data = table
+        """Make these tables the model's weights."""
+        moves, alone, *paired = tables
+        self._set_transitions(moves)
+        tables = [alone / self.scales if self.encoder.featurizer.function else alone, *paired]
+        for parameter, table in zip(self.encoder.parameters(), tables, strict=False):
+            parameter.data = torch.from_numpy(table)
+
+    def _set_transitions(self, moves: Array) -> None:
+        for parameter, rows in zip(
+            self.model.crf.parameters(), [moves[:-2], *moves[-2:]], strict=True
+        ):
+            parameter.data = torch.from_numpy(rows)
 
     def __call__(
         self, tables: Sequence[Array], batch: Batch, margin: float = 0
@@ -78,7 +94,7 @@ class Objective:
             )
             return float(losses.sum()), [np.vstack(d_moves), d_sums.reshape(batch.tags.size, -1)]
 
-        self.install(tables)
+        self._set_transitions(tables[0])
         leaves = [torch.from_numpy(array).requires_grad_() for array in sums]
         emissions = join(*leaves) if len(leaves) > 1 else leaves[0]
         loss = self.model.loss(
