@@ -134,7 +134,7 @@ class BiLSTMConfig(TrainableConfig):
     """The number of BiLSTM layers."""
     dropout: Share = 0.5
     """Dropout on the LSTM's input and output."""
-    word_dropout: NonNegativeFloat = 1.0
+    word_dropout: NonNegativeFloat = 4.0
     """At a value of a, training hides a word seen n times with probability a / (a + n)."""
     vectors: File | None = None
     """A text file of GloVe, word2vec or fastText vectors, which are added as fixed inputs."""
