@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -134,6 +134,9 @@ def normalise(sentences: Iterable[Sentence], unknown: str | None = None) -> list
         sentence = next(s for s in sentences if not slips.keys().isdisjoint(s.tags))
         position, tag = next((i, tag) for i, tag in enumerate(sentence.tags) if tag in slips)
         raise DataError(f"{sentence.place(position)}: the tag {tag!r} {slips[tag]}")
+    moves = set(pairwise(chain.from_iterable(["O", *sentence.tags] for sentence in sentences)))
+    if all(to_iob2([before, tag])[1] == tag for before, tag in moves):
+        return sentences
     marker = unknown or UNKNOWN
     i_may_open = any(marker in s.tags for s in sentences) and _spans_open_with_i(sentences, marker)
     return [replace(s, tags=_to_partial_iob2(s.tags, marker, i_may_open)) for s in sentences]

@@ -5,6 +5,7 @@ Prints Markdown. The peers come with the `peers` extra. Peak memory needs Linux 
 
 import argparse
 import ctypes
+import os
 import re
 import statistics
 import sys
@@ -131,7 +132,8 @@ def main() -> None:
     parser.add_argument("shapes", nargs="*", default=GRID, metavar="B,T,K")
     parser.add_argument("--ragged", action="store_true", help="lengths from T/4 to T, not all T")
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
-    parser.add_argument("--gigabytes", type=float, default=12, help="what a peer may take")
+    memory = 0.9e-9 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    parser.add_argument("--gigabytes", type=float, default=memory, help="what a peer may take")
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda", "mps"])
     parser.add_argument("--backend", default="numba", choices=["numba", "torch", "triton"])
     options = parser.parse_args()

@@ -37,7 +37,7 @@ class PytorchCRF:
         return -self.peer(emissions, tags, mask, reduction="mean")
 
     def floats(self, B: int, T: int, K: int, training: bool) -> int:
-        return B * K * K * (T + 4 if training else 4)
+        return B * K * K * (2 * T if training else 4)
 
     def live_tags(self, paths: list[list[int]], mask: Tensor) -> Tensor:
         return torch.tensor([tag for path in paths for tag in path], device=mask.device)

@@ -6,6 +6,7 @@ import numpy as np
 
 from neuraltag.chain.compiling import inlined, kernel
 from neuraltag.chain.scores import Array
+from neuraltag.chain.simd import prefetch
 
 EDGE = 1  # the value of any attribute before and after a sentence; 0 is one that is not known
 NO_KEY = -1
@@ -49,7 +50,7 @@ def make_index(keys: Array, direct: int) -> tuple[Array, Array]:
     The array keeps frequent words' features together, so it seldom misses the cache.
     """
     size, hashed = 2, np.sum(keys >= direct)
-    while size < 2 * hashed:
+    while size < 3 * hashed:
         size *= 2
     places, slots = np.full(direct, NO_KEY, np.int32), np.full((size, 2), NO_KEY)
     for place, key in enumerate(keys):
@@ -68,7 +69,11 @@ def look_up(places: Array, slots: Array, mask: Array, keys: Array, strengths: Ar
     for k in range(keys.shape[1]):  # a template at a time, so that its branch is predictable
         for n in range(len(keys)):
             key = np.uint64(keys[n, k])
-            every[n, k] = places[key] if key < len(places) else slots[find(slots, keys[n, k]), 1]
+            if key < len(places):
+                every[n, k] = places[key]
+            else:
+                prefetch(slots, _home(slots, keys[min(n + 16, len(keys) - 1), k]), 0)
+                every[n, k] = slots[find(slots, keys[n, k]), 1]
 
     starts = np.zeros(mask.size + 1, np.int32)
     ids, found = np.empty(keys.size, np.int32), np.empty(keys.size, np.float32)
@@ -86,7 +91,12 @@ def look_up(places: Array, slots: Array, mask: Array, keys: Array, strengths: Ar
 @inlined
 def find(slots: Array, key: int) -> int:
     """The key's slot, or else the empty one where it belongs."""
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & (len(slots) - 1)
+    slot = _home(slots, key)
     while slots[slot, 0] != key and slots[slot, 0] != NO_KEY:
         slot = (slot + 1) & (len(slots) - 1)
     return slot
+
+
+@inlined
+def _home(slots: Array, key: int) -> int:
+    return (key * 0x2545F4914F6CDD1D >> 32) & (len(slots) - 1)
