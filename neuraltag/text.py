@@ -7,7 +7,8 @@ import regex
 
 _WORD = regex.compile(
     r"""
-      https?://\S*[^\s.,;:!?)\]}>"'\u201d\u2019]        # a URL, less the punctuation after it
+      [A-Za-z]++(?!\S)                                  # most words, quickly
+    | https?://\S*[^\s.,;:!?)\]}>"'\u201d\u2019]        # a URL, less the punctuation after it
     | [\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*           # unspaced scripts go by character
     | (?:\p{Lu}\.){2,}                                  # U.S.
     | \d+(?:[.,:]\d+)+                                  # 3.14, 10,000, 12:30
