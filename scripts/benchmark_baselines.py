@@ -20,6 +20,7 @@ from typing import Any
 
 import pycrfsuite
 from nltk.tag.tnt import TnT
+from timing import median_seconds
 
 import neuraltag
 from neuraltag.config.schema import DataConfig
@@ -104,36 +105,40 @@ def features(words: list[str]) -> list[list[str]]:
     ]
 
 
-def timed(call: Callable[[], Any], collect: bool = True) -> tuple[float, Any]:
-    if collect:
-        gc.collect()
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    gc.collect()
     start = time.perf_counter()
     result = call()
     return time.perf_counter() - start, result
 
 
-def measure(name: str, data: Data, test: list[neuraltag.Sentence], path: Path) -> list[str]:
-    """The score, seconds of training, and words a second: over seven passes, and in the first."""
-    system, words = SYSTEMS[name], [sentence.words for sentence in test]
-    system.train({"corpus": "sample"}, path)
-    system.load(path)(words)
-    trainings: list[float] = []
-    while len(trainings) < 3 and sum(trainings) < 8:
-        trainings.append(timed(partial(system.train, data, path))[0])
-    tag = system.load(path)
-    taggings = [timed(partial(tag, words), collect=not n) for n in range(7)]
+def training_seconds(name: str, data: Data, path: Path) -> float:
+    system = SYSTEMS[name]
+    system.train({"corpus": "sample"}, path)  # to load the code of both steps
+    system.load(path)([["Oslo", "Zork"]])
+    seconds: list[float] = []
+    while len(seconds) < 3 and sum(seconds) < 8:
+        seconds.append(timed(partial(system.train, data, path))[0])
+    return statistics.median(seconds)
+
+
+def first_pass(tag: Tag, test: list[neuraltag.Sentence]) -> tuple[float, float]:
+    """The score, and the seconds."""
+    seconds, predicted = timed(partial(tag, [sentence.words for sentence in test]))
     scores = Scores(has_spans=any("O" in sentence.tags for sentence in test))
-    for sentence, tags in zip(test, taggings[0][1], strict=True):
+    for sentence, tags in zip(test, predicted, strict=True):
         scores.add(sentence.tags, tags)
-    speeds = [sum(map(len, words)) / seconds for seconds, _ in taggings]
-    rates = (f"{round(speed, -3):,.0f}" for speed in (statistics.median(speeds), speeds[0]))
-    return [f"{100 * scores.headline[1]:.2f}", f"{statistics.median(trainings):.2f}", *rates]
+    return scores.headline[1], seconds
 
 
 def whole_process(*arguments: Any) -> str:
     command = [sys.executable, "-m", "neuraltag", *map(str, arguments)]
     run = partial(subprocess.run, command, check=True, capture_output=True)
     return f"{min(timed(run)[0] for _ in range(2)):.1f}"  # the first may compile kernels
+
+
+def rate(words: int, seconds: float) -> str:
+    return f"{round(words / seconds, -3):,.0f}"
 
 
 def main() -> None:
@@ -145,19 +150,27 @@ def main() -> None:
     options = parser.parse_args()
     data = {name: str(path.resolve()) for name in ("train", "dev") if (path := vars(options)[name])}
 
-    print("| System | Score | Training, s | Tagging, words/s | First pass |", end=" ")
-    print("`train`, s | `tag`, s |\n" + "|---" * 7 + "|")
+    test, rows, passes = neuraltag.read(options.test), [], []
+    words = [sentence.words for sentence in test]
+    count = sum(map(len, words))
     for name in options.systems:
         with tempfile.TemporaryDirectory() as folder:
             model, config, whole = Path(folder, "model"), Path(folder, "config.yaml"), ["", ""]
-            cells = measure(name, data, neuraltag.read(options.test), model)
+            seconds, tag = training_seconds(name, data, model), SYSTEMS[name].load(model)
+            score, first = first_pass(tag, test)
             if isinstance(system := SYSTEMS[name], Ours):
                 config.write_text(f"data: {data}\nmodel: {{type: {system.kind}}}\noutput: model\n")
                 whole = [
                     whole_process("train", config, "--overwrite"),
                     whole_process("tag", model, options.test, "--input=conll", "--format=conll"),
                 ]
-        print("|", " | ".join([name, *cells, *whole]), "|", flush=True)
+        passes.append(partial(tag, words))
+        rows.append([name, f"{100 * score:.2f}", f"{seconds:.2f}", *whole, rate(count, first)])
+
+    print("| System | Score | Training, s | `train`, s | `tag`, s |", end=" ")
+    print("First pass, words/s | Tagging, words/s |\n" + "|---" * 7 + "|")
+    for row, seconds in zip(rows, median_seconds(passes, 0.2), strict=True):
+        print("|", " | ".join([*row, rate(count, seconds)]), "|")
 
 
 if __name__ == "__main__":

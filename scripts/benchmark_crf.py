@@ -9,7 +9,6 @@ import os
 import re
 import statistics
 import sys
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -18,13 +17,13 @@ from typing import Any, NamedTuple
 
 import torch
 from crf_peers import Library, Ours, PytorchCRF, TorchStruct
+from timing import median_seconds
 from torch import Tensor
 
 import neuraltag
 
 GRID = [f"{B},{T},{K}" for K, B, T in product((9, 17, 49, 400), (1, 32, 128), (16, 128, 512))]
 TASKS = ("Loss and backward", "Decoding")
-ROUNDS, ROUND_SECONDS, ENOUGH_SECONDS = 9, 0.03, 2.0
 
 
 class Batch(NamedTuple):
@@ -94,19 +93,9 @@ def with_peak(call: Callable[[], Any], device: str) -> tuple[Any, float]:
     return call(), peak() - before
 
 
-def median_seconds(calls: list[Callable[[], Any]], device: str) -> list[float]:
-    """The calls take turns, so that noise falls on all alike. A slow one takes fewer turns."""
-    times: list[list[float]] = [[] for _ in calls]
-    for _, (call, samples) in product(range(ROUNDS), zip(calls, times, strict=True)):
-        if sum(samples) < ENOUGH_SECONDS:
-            count, start = 0, time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < ROUND_SECONDS:
-                call()
-                count += 1
-                if device != "cpu":
-                    torch.accelerator.synchronize()
-            samples.append(elapsed / count)
-    return [statistics.median(samples) for samples in times]
+def finished(call: Callable[[], Any]) -> None:
+    call()
+    torch.accelerator.synchronize()
 
 
 def measure(shape: str, options: argparse.Namespace) -> Iterator[dict[str, Cost]]:
@@ -123,7 +112,8 @@ def measure(shape: str, options: argparse.Namespace) -> Iterator[dict[str, Cost]
             result, peak = with_peak(call, options.device)
             check(library, result, ours, crf, batch)
             peaks.append(peak)
-        costs = map(Cost, median_seconds(calls, options.device), peaks)
+        waiting = calls if options.device == "cpu" else [partial(finished, call) for call in calls]
+        costs = map(Cost, median_seconds(waiting, 0.03), peaks)
         yield {library.name: cost for library, cost in zip(fitting, costs, strict=True)}
 
 
