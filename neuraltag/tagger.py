@@ -1,7 +1,9 @@
 """Tagging and scoring with a trained model. Nothing here needs torch."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import repeat
@@ -54,7 +56,8 @@ class Tagger:
 
     def tag(self, sentences: Iterable[Words]) -> list[list[str]]:
         """One tag for each word of each sentence. Span tags are IOB2."""
-        return self._ask(_as_sentences(sentences), lambda batch: batch.tags, list)
+        with _collector_paused() if self.featurizer.is_light else nullcontext():
+            return self._ask(_as_sentences(sentences), lambda batch: batch.tags, list)
 
     def marginals(self, sentences: Iterable[Words]) -> list[Array]:
         """For each sentence, the probability of each of `tagset.tags` at each word: [T, K]."""
@@ -173,6 +176,18 @@ class Tagger:
                 start, end = offsets[first][0], offsets[stop - 1][1]
                 entities.append(Entity(text[start:end], start, end, label, probability))
             yield TaggedText(text, list(sentence.words), tags, entities, offsets, *extras)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Short-lived objects for each sentence set off full collections, which outlast the tagging."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _as_sentences(sentences: Iterable[Any]) -> list[Sentence]:

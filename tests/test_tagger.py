@@ -1,3 +1,4 @@
+import gc
 import itertools
 import subprocess
 import sys
@@ -73,6 +74,7 @@ def test_input_of_the_wrong_kind_is_refused(tagger):
     ]:
         with pytest.raises(DataError):
             call()
+    assert gc.isenabled()  # `tag` pauses it
 
 
 def test_the_tagger_module_imports_no_torch():
