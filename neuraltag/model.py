@@ -46,9 +46,8 @@ class Model(nn.Module):
             return (local.log_softmax(3) - self._moves()).flatten(2)
         # log sum_j exp(scores[t, j] + transitions[i, j]), with no [B, T, K, K] tensor
         following, moves = scores[:, 1:].softmax(2), self.crf.transitions.softmax(1)
-        normalisers = (following @ moves.T).clamp(min=1e-37).log() + self.crf.transitions.logsumexp(
-            1
-        )
+        normalisers = (following @ moves.T).clamp(min=1e-37).log()
+        normalisers = normalisers + self.crf.transitions.logsumexp(1)
         return scores - pad(normalisers * mask[:, 1:, None], (0, 0, 0, 1))
 
     def loss(self, scores: Tensor, tags: Tensor, mask: Tensor) -> Tensor:

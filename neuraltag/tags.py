@@ -70,10 +70,14 @@ def are_span_tags(tags: Collection[str]) -> bool:
 
 def are_meant_as_span_tags(counts: Counter[str]) -> bool:
     """Whether tags mark spans but for slips, which must not turn them all into plain labels."""
-    if are_span_tags(counts) or counts.keys() - _BARE_SLIPS == {"B", "I", "O"}:
+    if are_span_tags(counts) or _are_bare_but_for_slips(counts):
         return True
     near = sum(count for tag, count in counts.items() if _NEARLY_SPAN_TAG.match(tag))
     return near > 0 and 2 * (near + counts["O"] + counts["o"] + counts["0"]) > counts.total()
+
+
+def _are_bare_but_for_slips(counts: Counter[str]) -> bool:
+    return counts.keys() - _BARE_SLIPS == {"B", "I", "O"}
 
 
 def resembles_span_tag(text: str) -> bool:
@@ -176,7 +180,7 @@ def _spans_open_with_i(sentences: Sequence[Sentence], marker: str) -> bool:
 def _find_slips(counts: Counter[str]) -> dict[str, str]:
     """What is wrong with each tag that would otherwise become a class of its own."""
     if not are_span_tags(counts):
-        if counts.keys() - _BARE_SLIPS == {"B", "I", "O"}:
+        if _are_bare_but_for_slips(counts):
             return dict.fromkeys(_BARE_SLIPS, "is not B, I or O, unlike the others here.")
         advice = "is not a span tag, unlike most here. Write O, or a form like B-PER or I-PER."
         return {tag: advice for tag in counts if not _SPAN_TAG.fullmatch(tag)}

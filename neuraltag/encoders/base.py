@@ -15,9 +15,7 @@ class Encoder(nn.Module):
     """`forward` takes the featurizer's inputs as tensors, and gives emissions [B, T, K]."""
 
     featurizer: Featurizer
-    trigrams: (
-        Tensor | None
-    )  # if there are any, the emissions are for pairs of tags: see chain.pairs
+    trigrams: Tensor | None  # with these, emissions are for pairs of tags: see chain.pairs
 
     def __init__(self) -> None:
         super().__init__()

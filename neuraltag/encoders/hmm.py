@@ -22,7 +22,7 @@ class HMM(Encoder):
     featurizer: SymbolFeaturizer
     emissions: Tensor  # [symbols, K] log P(symbol | tag)
 
-    def __init__(self, featurizer: SymbolFeaturizer, num_tags: int, order: int = 1) -> None:
+    def __init__(self, featurizer: SymbolFeaturizer, num_tags: int, order: int) -> None:
         super().__init__()
         self.featurizer = featurizer
         self.trigrams = empty_trigrams(num_tags) if order == 2 else None

@@ -42,10 +42,8 @@ class Featurizer:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        state, path = (
-            json.loads((folder / "featurizer.json").read_bytes()),
-            folder / "featurizer.safetensors",
-        )
+        state = json.loads((folder / "featurizer.json").read_bytes())
+        path = folder / "featurizer.safetensors"
         return cls(**state | (safetensors.numpy.load(path.read_bytes()) if path.exists() else {}))
 
 
@@ -90,6 +88,11 @@ def look_up(ids: dict[str, int], items: Sequence[str], missing: int = UNKNOWN) -
 
 def number(items: Sequence[str], first: int = 0) -> dict[str, int]:
     return dict(zip(items, range(first, first + len(items)), strict=True))
+
+
+def sentence_bounds(sentences: Sequence[Sentence]) -> NDArray[np.int64]:
+    """[B + 1]: where each sentence starts among the running words, and where the last ends."""
+    return np.cumsum([0, *(len(sentence.words) for sentence in sentences)])
 
 
 def word_mask(sentences: Sequence[Sentence]) -> NDArray[np.bool_]:

@@ -125,7 +125,7 @@ class SparseFeaturizer(Featurizer):
                     f"{sentences[0].place()}: the model's {name!r} has values like "
                     f"{self.values[name][:3]}, and none is here. Are the columns as in training?"
                 )
-        return values, np.cumsum([0, *(len(sentence.words) for sentence in sentences)])
+        return values, base.sentence_bounds(sentences)
 
     def _spell(self, words: list[str]) -> Array:
         table = np.zeros((len(words), len(self.values)), np.int32)

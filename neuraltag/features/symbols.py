@@ -18,6 +18,7 @@ from neuraltag.features.base import (
     look_up,
     number,
     pad,
+    sentence_bounds,
     split_known,
     word_mask,
 )
@@ -67,7 +68,7 @@ class SymbolFeaturizer(Featurizer):
         is_new = symbols >= len(self)
         found = np.array([self._word_ids.get(w) or self.class_of(w) for w in new], np.int64)
         symbols[is_new] = found[symbols[is_new] - len(self)]
-        starts = np.cumsum([0, *(len(sentence.words) for sentence in sentences[:-1])])
+        starts = sentence_bounds(sentences)[:-1]
         symbols[starts] = self._at_start[symbols[starts]]
         return symbols
 

@@ -1,1 +1,1 @@
-"""Estimating an HMM: `counting` from tags, `tables` from the config, `baum_welch` from raw text."""
+"""Estimating an HMM: `counting` from tags, `baum_welch` from raw text. `fitting` chooses."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from neuraltag.encoders.hmm import HMM
-from neuraltag.features.base import number
+from neuraltag.features.base import number, sentence_bounds
 from neuraltag.features.symbols import LONGEST_SUFFIX, RARE
 from neuraltag.sentence import Sentence
 from neuraltag.tags import IGNORE, TagSet
@@ -25,8 +25,7 @@ def count(hmm: HMM, tagset: TagSet, sentences: Sequence[Sentence]) -> Counts:
     emitted = _smooth_emissions(hmm, _tally((symbols, tags), (len(hmm.featurizer), K)))
 
     # K stands between sentences, as the end of one and the start of the next.
-    starts = np.cumsum([0, *(len(sentence.words) for sentence in sentences)])
-    run = torch.from_numpy(np.insert(tags.numpy(), starts, K))
+    run = torch.from_numpy(np.insert(tags.numpy(), sentence_bounds(sentences), K))
     bigrams = _tally((run[:-1], run[1:]), (K + 1, K + 1))
     between, start, end = tagset.forbidden_moves()
     allowed = ~torch.from_numpy(np.block([[between, end[:, None]], [start, np.True_]]))

@@ -44,14 +44,15 @@ def _read(tables: Tables, model: Model) -> Counts:
     symbols = number(hmm.featurizer.words, first=1)
     emitted = torch.zeros(hmm.emissions.shape, dtype=torch.float64)
     moved = emitted.new_zeros(K + 1, K + 1)
+    unlisted = torch.ones(len(emitted), dtype=torch.bool)  # unknown, or only in the raw text
     for tag, row in ids.items():
         for word, probability in tables.emissions[tag].items():
-            emitted[symbols[clean(word)], row] += probability
+            symbol = symbols[clean(word)]
+            emitted[symbol, row] += probability
+            unlisted[symbol] = False
         for following, probability in tables.transitions.get(tag, {}).items():
             moved[row, ids[following]] = probability
         moved[K, row], moved[row, K] = tables.start.get(tag, 0), (tables.end or {}).get(tag, 0)
-    unlisted = torch.ones(len(emitted), dtype=torch.bool)  # unknown, or only in the raw text
-    unlisted[[symbols[clean(word)] for row in tables.emissions.values() for word in row]] = False
     emitted[unlisted] = (1 - emitted.sum(0)).round(decimals=12).clamp(min=0) / unlisted.sum()
     between, start, _ = map(torch.from_numpy, model.tagset.forbidden_moves())
     if not model.tagset.is_iob2() or moved[:, :K][torch.vstack([between, start])].any():

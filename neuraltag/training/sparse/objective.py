@@ -1,7 +1,7 @@
 """The feature model's loss on a batch, and its gradient for the sums of features.
 
-The weights are three tables: of features, of features that see the previous tag, and of the
-transitions. Each position has a bag of rows from a table. A transition's bag is its own row.
+The weights are three tables: of the transitions, of features, and of features that see the previous
+tag. Each position has a bag of rows from a table. A transition's bag is its own row.
 """
 
 from collections.abc import Iterable, Sequence
