@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from neuraltag.errors import ConfigError, DataError, ModelError, NeuralTagError
-from neuraltag.sentence import Entity, Sentence, TaggedText, Tagging
+from neuraltag.sentence import Sentence
+from neuraltag.tagged import Entity, TaggedText, Tagging
 
 if TYPE_CHECKING:
     from neuraltag.chain.layer import CRF

@@ -1,5 +1,6 @@
 """What a batch's chain says about each of its sentences."""
 
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from neuraltag.chain.posterior import Posterior
 from neuraltag.chain.scores import Array, Transitions
 from neuraltag.chain.viterbi import viterbi
-from neuraltag.sentence import Tagging
+from neuraltag.tagged import Tagging
 from neuraltag.tags import Span, TagSet, find_spans
 
 
@@ -16,13 +17,24 @@ class Decoded:
     """The chain may be over tags, or over pairs of them. Every answer is in tags."""
 
     def __init__(
-        self, tagset: TagSet, emissions: Array, mask: Array, transitions: Transitions[Array]
+        self,
+        tagset: TagSet,
+        emissions: Array,
+        mask: Array,
+        transitions: Transitions[Array],
+        temperature: float = 1.0,
     ) -> None:
         self._tagset, self._mask = tagset, mask
-        self._posterior = Posterior(emissions, mask, transitions)
+        self._scores, self._temperature = (emissions, transitions), temperature
         paths, self.found = viterbi(emissions, mask, *transitions)
         self._ids = paths[mask] % len(tagset)
         self.tags: list[list[str]] = self._split(np.array(tagset.tags, object)[self._ids].tolist())
+
+    @cached_property
+    def _posterior(self) -> Posterior:
+        emissions, transitions = self._scores
+        cooled = Transitions(*(scores / self._temperature for scores in transitions))
+        return Posterior(emissions / self._temperature, self._mask, cooled)
 
     def marginals(self) -> list[Array]:
         return self._split(self._running_marginals())

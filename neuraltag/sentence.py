@@ -1,11 +1,14 @@
-"""The plain values that go into a tagger and come out of it."""
+"""What goes into a tagger."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from html import escape
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from neuraltag.errors import DataError
+
+Surroundings = tuple[Sequence[list[str]], int]  # the sentences of a document, and a place in it
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,7 @@ class Sentence:
     document: int = field(default=0, repr=False, compare=False)  # counted from 0 in each file
     origin: Origin | None = field(default=None, repr=False, compare=False)
     columns: Mapping[Any, Sequence[str]] | None = field(default=None, repr=False, compare=False)
+    surroundings: Surroundings | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         self.words = _strings(self.words, "words")
@@ -55,67 +59,10 @@ def _strings(values: Any, name: str) -> list[str]:
     raise DataError(f"A sentence's {name} must be a list of strings, not {values!r:.60}.")
 
 
-@dataclass(frozen=True, slots=True)
-class Entity:
-    """A labelled stretch of a text: `text == source[start:end]`."""
-
-    text: str
-    start: int
-    end: int
-    label: str
-    probability: float  # that exactly these words form an entity with this label
-
-
-@dataclass(frozen=True, slots=True)
-class Tagging:
-    """One way to tag a text."""
-
-    tags: list[str]
-    probability: float
-
-
-@dataclass(frozen=True, slots=True)
-class TaggedText:
-    """A text with its words, their tags, and the entities that the tags mark."""
-
-    text: str
-    words: list[str]
-    tags: list[str]
-    entities: list[Entity]
-    offsets: list[tuple[int, int]] = field(repr=False)  # of each word, in characters
-    probabilities: list[float] | None = None  # of each word's tag, if they were asked for
-    n_best: list[Tagging] | None = None  # likewise
-
-    def to_dict(self) -> dict[str, Any]:
-        result: dict[str, Any] = {"text": self.text, "words": self.words, "tags": self.tags}
-        result["entities"] = [asdict(entity) for entity in self.entities]
-        if self.probabilities is not None:
-            result["probabilities"] = self.probabilities
-        if self.n_best is not None:
-            result["n_best"] = [asdict(tagging) for tagging in self.n_best]
-        return result
-
-    def segments(self) -> Iterator[tuple[str, str | None]]:
-        """The whole text in order, as (stretch, label to show beside it or None)."""
-        if self.entities or set(self.tags) <= {"O"}:
-            marks = [(entity.start, entity.end, entity.label) for entity in self.entities]
-        else:
-            marks = [(*offsets, tag) for offsets, tag in zip(self.offsets, self.tags, strict=True)]
-        done = 0
-        for start, end, label in marks:
-            yield self.text[done:start], None
-            yield self.text[start:end], label
-            done = end
-        yield self.text[done:], None
-
-    def to_html(self) -> str:
-        """A paragraph with the entities, or plain labels, highlighted."""
-        body = "".join(
-            escape(text)
-            if label is None
-            else f"<mark>{escape(text)} <small><b>{escape(label)}</b></small></mark>"
-            for text, label in self.segments()
-        )
-        return f'<p style="white-space: pre-wrap">{body}</p>'
-
-    _repr_html_ = to_html
+def link_documents(sentences: Iterable[Sentence]) -> None:
+    """Let each of one file's or one text's sentences know its neighbours in its document."""
+    for _, members in groupby(sentences, attrgetter("document")):
+        document: list[list[str]] = []
+        for sentence in members:
+            sentence.surroundings = document, len(document)
+            document.append(sentence.words)

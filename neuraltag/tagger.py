@@ -14,19 +14,18 @@ import numpy as np
 
 from neuraltag.chain.loss import path_scores
 from neuraltag.chain.scores import Array, Transitions
-from neuraltag.config.schema import ReadOptions
+from neuraltag.config.data import ReadOptions
 from neuraltag.decoding import Decoded
 from neuraltag.errors import ConfigError, DataError, ModelError
 from neuraltag.features.base import Featurizer, Inputs, word_mask
-from neuraltag.features.batching import batch_by_size
+from neuraltag.manifest import Manifest
 from neuraltag.metrics import Scores
-from neuraltag.sentence import Entity, Sentence, TaggedText, Tagging
+from neuraltag.sentence import Sentence
+from neuraltag.tagged import Entity, TaggedText, Tagging
 from neuraltag.tags import IGNORE, TagSet, normalise
 from neuraltag.text import join_words, split_words
 from neuraltag.weights import Weight, Weights
 
-BATCH_SIZE = 64
-LIGHT_BATCH = 2**19  # scores in a batch, for an encoder that holds little else
 READ_AHEAD = 100_000  # characters that `pipe` takes in before it sorts them into batches
 MAX_N_BEST = 1000
 
@@ -51,8 +50,13 @@ class Tagger:
     featurizer: Featurizer = field(repr=False)
     emit: Emit = field(repr=False)
     transitions: Transitions[Array] = field(repr=False)
-    columns: ReadOptions = field(repr=False)  # where the training files had their words and tags
     weights: Weights = field(repr=False)
+    manifest: Manifest = field(repr=False)
+
+    @property
+    def columns(self) -> ReadOptions:
+        """Where the training files had their words and tags."""
+        return self.manifest.columns
 
     def tag(self, sentences: Iterable[Words]) -> list[list[str]]:
         """One tag for each word of each sentence. Span tags are IOB2."""
@@ -131,31 +135,32 @@ class Tagger:
         """The transitions into and out of a tag that score highest."""
         return self.weights.strongest_transitions(self.tagset, tag, n)
 
+    def decode(self, sentences: Sequence[Sentence]) -> Iterator[tuple[list[int], Decoded]]:
+        """Batches of similar length, each with its indices. Empty sentences are in none."""
+        indices = [index for index, sentence in enumerate(sentences) if sentence.words]
+        live = [sentences[index] for index in indices]
+        for group in self.featurizer.batches(live, len(self.transitions.start)):
+            batch = [live[member] for member in group]
+            mask = word_mask(batch)
+            emissions = self.emit(self.featurizer(batch), mask)
+            temperature = self.manifest.temperature
+            decoded = Decoded(self.tagset, emissions, mask, self.transitions, temperature)
+            if not decoded.found.all():
+                place = batch[decoded.found.argmin()].place()
+                raise ModelError(f"{place}: no tagging has a probability above 0.")
+            yield [indices[member] for member in group], decoded
+
     def _ask(
         self,
         sentences: Sequence[Sentence],
         question: Callable[[Decoded], Iterable[Answer]],
         if_empty: Callable[[], Answer],
     ) -> list[Answer]:
-        """An answer for each sentence, in order, from batches of similar length."""
+        """An answer for each sentence, in order."""
         answers: list[Any] = [None if sentence.words else if_empty() for sentence in sentences]
-        indices = [index for index, sentence in enumerate(sentences) if sentence.words]
-        sizes = self.featurizer.sizes([sentences[index] for index in indices])
-        if self.featurizer.is_light:
-            most = LIGHT_BATCH // max(len(self.transitions.start), 16)
-            groups = batch_by_size(sizes, most, max_positions=most)
-        else:
-            groups = batch_by_size(sizes, BATCH_SIZE)
-        for group in groups:
-            batch = [sentences[indices[member]] for member in group]
-            mask = word_mask(batch)
-            emissions = self.emit(self.featurizer(batch), mask)
-            decoded = Decoded(self.tagset, emissions, mask, self.transitions)
-            if not decoded.found.all():
-                place = batch[decoded.found.argmin()].place()
-                raise ModelError(f"{place}: no tagging has a probability above 0.")
-            for member, answer in zip(group, question(decoded), strict=True):
-                answers[indices[member]] = answer
+        for indices, decoded in self.decode(sentences):
+            for index, answer in zip(indices, question(decoded), strict=True):
+                answers[index] = answer
         return answers
 
     def _tag_texts(

@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from typing import Self
 
 import regex
+
+from neuraltag.config.section import Section
+from neuraltag.sentence import Sentence
 
 _WORD = regex.compile(
     r"""
@@ -23,6 +27,19 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+
+
+class Splitter(Section):
+    """How a model's raw text is split. Its fields are saved with the model."""
+
+    @classmethod
+    def fit(cls, sentences: Sequence[Sentence]) -> Self:
+        """The splitter that best matches these training sentences."""
+        return cls()
+
+    def split(self, text: str) -> list[list[tuple[int, int]]]:
+        """For each sentence, the (start, end) of each word."""
+        return [words] if (words := split_words(text)) else []
 
 
 def split_words(text: str) -> list[tuple[int, int]]:

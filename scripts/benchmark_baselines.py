@@ -23,7 +23,7 @@ from nltk.tag.tnt import TnT
 from timing import median_seconds
 
 import neuraltag
-from neuraltag.config.schema import DataConfig
+from neuraltag.config.data import DataConfig
 from neuraltag.data.splits import load_splits
 from neuraltag.metrics import Scores
 

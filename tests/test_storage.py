@@ -8,6 +8,8 @@ import safetensors.torch
 
 import neuraltag
 from neuraltag import ModelError, storage
+from neuraltag.manifest import MANIFEST
+from neuraltag.staging import staging
 from tests.examples import config_for, sentence
 
 
@@ -59,8 +61,8 @@ def test_a_pickle_is_refused_and_never_opened(folder, tmp_path, name):
 
 
 def test_a_newer_format_is_refused(folder):
-    manifest = json.loads((folder / storage.MANIFEST).read_text())
-    (folder / storage.MANIFEST).write_text(json.dumps(manifest | {"format_version": 99}))
+    manifest = json.loads((folder / MANIFEST).read_text())
+    (folder / MANIFEST).write_text(json.dumps(manifest | {"format_version": 99}))
     with pytest.raises(ModelError, match=r"version 99.*Upgrade"):
         neuraltag.load(folder)
 
@@ -97,7 +99,7 @@ def test_a_failed_save_leaves_the_earlier_model_whole(folder, tmp_path, monkeypa
 
 def test_when_two_runs_share_an_output_neither_model_is_lost(tmp_path):
     def finish_second():
-        with storage.staging(tmp_path / "model", overwrite=False) as staged:
+        with staging(tmp_path / "model", overwrite=False) as staged:
             (staged / "weights").write_text("second")
             retrain(tmp_path / "model")
 

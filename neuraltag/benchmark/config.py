@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from neuraltag.config.data import DataConfig
 from neuraltag.config.models import ModelConfig
 from neuraltag.config.parsing import read_values, validate
-from neuraltag.config.schema import Config, DataConfig, TrainingConfig
+from neuraltag.config.schema import Config, TrainingConfig
 from neuraltag.config.section import File, Section
 from neuraltag.errors import ConfigError
 

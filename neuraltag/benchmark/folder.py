@@ -5,9 +5,10 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from neuraltag import storage
 from neuraltag.benchmark.config import BEST
 from neuraltag.errors import ConfigError
+from neuraltag.manifest import MANIFEST
+from neuraltag.staging import staging
 
 MARKER = ".neuraltag-benchmark"
 RESULTS, MARKDOWN, PAGE = "results.json", "report.md", "report.html"
@@ -16,7 +17,7 @@ RESULTS, MARKDOWN, PAGE = "results.json", "report.md", "report.html"
 def claim(output: Path, names: Iterable[str]) -> None:
     if (output / MARKER).exists():
         return
-    for name in (storage.MANIFEST, RESULTS, MARKDOWN, PAGE, BEST, *names):
+    for name in (MANIFEST, RESULTS, MARKDOWN, PAGE, BEST, *names):
         if (output / name).exists():
             raise ConfigError(
                 f"output: {output} holds {name!r}, which no benchmark wrote. Name a new folder."
@@ -36,10 +37,10 @@ def write_atomically(path: Path, text: str) -> None:
 
 def model_files(folder: Path) -> list[Path]:
     """A model's own files, without any that were put beside them."""
-    return [folder / name for name in json.loads((folder / storage.MANIFEST).read_bytes())["files"]]
+    return [folder / name for name in json.loads((folder / MANIFEST).read_bytes())["files"]]
 
 
 def copy_model(source: Path, target: Path) -> None:
-    with storage.staging(target, overwrite=True) as copy:
+    with staging(target, overwrite=True) as copy:
         for path in model_files(source):
             shutil.copy(path, copy)

@@ -12,8 +12,8 @@ from neuraltag.benchmark.trial import Trial, find_finished, rehearse, run_trial
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits, load_splits
 from neuraltag.errors import DataError, NeuralTagError
+from neuraltag.manifest import MANIFEST
 from neuraltag.model import choose_device
-from neuraltag.storage import MANIFEST
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from neuraltag.cli import benchmark, evaluate, inspect, tag, train
+from neuraltag.cli import (
+    benchmark,
+    check,
+    convert,
+    evaluate,
+    export,
+    init,
+    inspect,
+    serve,
+    tag,
+    train,
+)
 from neuraltag.cli.display import StderrHandler, printable
 from neuraltag.errors import NeuralTagError
 
@@ -15,7 +26,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (train.train, evaluate.evaluate, tag.tag, inspect.inspect, benchmark.benchmark):
+for command in (
+    init.init,
+    check.check,
+    convert.convert,
+    train.train,
+    evaluate.evaluate,
+    tag.tag,
+    inspect.inspect,
+    benchmark.benchmark,
+    export.export,
+    serve.serve,
+):
     app.command()(command)
 
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from neuraltag.sentence import TaggedText
+from neuraltag.tagged import TaggedText
 
 if TYPE_CHECKING:
     from neuraltag.metrics import Scores

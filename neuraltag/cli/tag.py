@@ -12,7 +12,8 @@ from rich.console import Console
 from neuraltag.cli.display import highlight, printable
 from neuraltag.cli.options import Device, Encoding, ModelFolder, WordColumn
 from neuraltag.errors import ConfigError, DataError
-from neuraltag.sentence import Sentence, TaggedText
+from neuraltag.sentence import Sentence
+from neuraltag.tagged import TaggedText
 
 if TYPE_CHECKING:
     from neuraltag.tagger import Tagger
@@ -44,7 +45,7 @@ def tag(
     device: Device = "auto",
 ) -> None:
     """Tag raw text, or the words of a CoNLL or CoNLL-U file."""
-    from neuraltag.config.schema import ReadOptions
+    from neuraltag.config.data import ReadOptions
     from neuraltag.data.files import STDIN, read_bursts
     from neuraltag.data.reading import read_file
     from neuraltag.loading import load

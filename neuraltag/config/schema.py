@@ -1,72 +1,19 @@
 """The keys of a config. Each is declared once, with its default and its help."""
 
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import (
     Field,
-    InstanceOf,
     NonNegativeFloat,
-    PlainValidator,
     PositiveFloat,
     PositiveInt,
     ValidationInfo,
     field_validator,
 )
 
+from neuraltag.config.data import DataConfig
 from neuraltag.config.models import HMMConfig, ModelConfig
-from neuraltag.config.section import Column, File, Section, Share
-from neuraltag.sentence import Sentence
-
-
-def _split(value: Any) -> Path | list[Sentence]:
-    if isinstance(value, str | Path):
-        return Path(value).expanduser()
-    if isinstance(value, list | tuple) and all(isinstance(item, Sentence) for item in value):
-        return list(value)
-    raise ValueError("Expected the path of one file or, from Python, a list of Sentence")
-
-
-def _text(value: Any) -> Path | list[str | Sentence]:
-    if isinstance(value, str | Path):
-        return Path(value).expanduser()
-    if isinstance(value, list | tuple) and all(isinstance(item, str | Sentence) for item in value):
-        return list(value)
-    raise ValueError("Expected the path of one file or, from Python, a list of strings")
-
-
-Text = Annotated[Path | list[str | InstanceOf[Sentence]], PlainValidator(_text)]
-
-
-Split = Annotated[Path | list[InstanceOf[Sentence]], PlainValidator(_split)]
-
-
-class ReadOptions(Section):
-    """How to read a file. What is not given is found from the file."""
-
-    tag_column: Column | None = None
-    """The column of the tags: its name, or its number counted from 0."""
-    word_column: Column | None = None
-    """The column of the words."""
-    format: Literal["conll", "conllu"] | None = None
-    """CoNLL columns or CoNLL-U."""
-    encoding: str = "utf-8"
-    """The text encoding."""
-    unknown_tag: str | None = Field(default=None, min_length=1)
-    """What stands for a tag that is not known. Left out, `?`, unless that is a plain label."""
-
-
-class DataConfig(ReadOptions):
-    train: Split | None = None
-    """The training file."""
-    dev: Split | None = None
-    """The file on which the best epoch is chosen. Left out, a seeded tenth of train."""
-    test: Split | None = None
-    """A file to score once, at the end."""
-    corpus: str | None = None
-    """The name of a public corpus, which supplies the splits that are not given."""
-    unlabelled: Text | None = None
-    """Raw text with a sentence on each line, from which an HMM learns by Baum-Welch."""
+from neuraltag.config.section import File, Section, Share
 
 
 class TrainingConfig(Section):
@@ -108,7 +55,7 @@ class Config(Section):
     @field_validator("data")
     @classmethod
     def _suits_the_model(cls, data: DataConfig, info: ValidationInfo) -> DataConfig:
-        model, has_train = info.data.get("model"), data.train is not None or data.corpus is not None
+        model, has_train = info.data.get("model"), data.has_train
         hmm = model if isinstance(model, HMMConfig) else HMMConfig(type="hmm")
         sources, has_text = (
             has_train + bool(hmm.tables) + bool(hmm.states),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from neuraltag.config.schema import ReadOptions
+from neuraltag.config.data import ReadOptions
 from neuraltag.data.conll import TAG_HEADINGS, WORD_HEADINGS, Table
 from neuraltag.errors import DataError, suggest
 from neuraltag.tags import are_meant_as_span_tags, count_known, resembles_span_tag, span_labels

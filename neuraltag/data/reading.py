@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from neuraltag.config.data import ReadOptions
 from neuraltag.config.parsing import validate
-from neuraltag.config.schema import ReadOptions
 from neuraltag.data import conll
 from neuraltag.data.columns import find_tag_column, find_word_column
 from neuraltag.data.files import read_lines
 from neuraltag.errors import DataError
-from neuraltag.sentence import Origin, Sentence
+from neuraltag.sentence import Origin, Sentence, link_documents
 from neuraltag.tags import normalise
 
 
@@ -42,7 +42,7 @@ def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[
 
     keys: list[Sequence[object]] = [range(table.width), range(-table.width, 0), table.headings]
     places = {key: index for names in keys for index, key in enumerate(names) if index != tag}
-    return [
+    sentences = [
         Sentence(
             words[rows],
             tags[rows],
@@ -52,6 +52,8 @@ def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[
         )
         for document, rows, span in table.blocks
     ]
+    link_documents(sentences)
+    return sentences
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from neuraltag.config.schema import DataConfig
+from neuraltag.config.data import DataConfig
 from neuraltag.data import corpora
 from neuraltag.data.files import read_lines
 from neuraltag.data.reading import read_file
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
 from neuraltag.tags import TagSet, normalise
-from neuraltag.text import split_words
+from neuraltag.text import Splitter
 
 DEV_SHARE = 0.1
 
@@ -27,6 +27,7 @@ class Splits:
     dev: list[Sentence]  # empty if train is too small to spare any
     test: list[Sentence]
     unlabelled: list[Sentence] = field(default_factory=list)
+    splitter: Splitter = field(default_factory=Splitter)
 
 
 def load_splits(config: DataConfig, seed: int, tags: Sequence[str] = ()) -> Splits:
@@ -42,7 +43,8 @@ def load_splits(config: DataConfig, seed: int, tags: Sequence[str] = ()) -> Spli
         held = set(random.Random(seed).sample(range(len(train)), int(len(train) * DEV_SHARE)))
         dev = [train[index] for index in sorted(held)]
         train = [sentence for index, sentence in enumerate(train) if index not in held]
-    return Splits(tagset, train, dev, test, _load_text(config))
+    splitter = Splitter.fit(train)
+    return Splits(tagset, train, dev, test, _load_text(config, splitter), splitter)
 
 
 def _load(config: DataConfig, name: str) -> list[Sentence]:
@@ -59,14 +61,16 @@ def _load(config: DataConfig, name: str) -> list[Sentence]:
     return sentences
 
 
-def _load_text(config: DataConfig) -> list[Sentence]:
+def _load_text(config: DataConfig, splitter: Splitter) -> list[Sentence]:
     if (source := config.unlabelled) is None:
         return []
     texts = read_lines(source, config.encoding) if isinstance(source, Path) else source
-    sentences = (
-        Sentence([text[a:b] for a, b in split_words(text)] if isinstance(text, str) else text.words)
-        for text in texts
-    )
-    if not (found := [sentence for sentence in sentences if sentence.words]):
+    found: list[Sentence] = []
+    for text in texts:
+        if isinstance(text, str):
+            found += [Sentence([text[a:b] for a, b in words]) for words in splitter.split(text)]
+        elif text.words:
+            found.append(Sentence(text.words))
+    if not found:
         raise DataError("data.unlabelled has no words.")
     return found

@@ -13,10 +13,13 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from neuraltag.features.batching import batch_by_size
 from neuraltag.sentence import Sentence
 
 Inputs = dict[str, NDArray[Any]]  # named as the arguments of the encoder's `forward`
 UNKNOWN = 0
+BATCH_SIZE = 64
+LIGHT_BATCH = 2**19  # scores in a batch, for an encoder that holds little else
 
 
 @dataclass
@@ -32,6 +35,13 @@ class Featurizer:
     def sizes(self, sentences: Sequence[Sentence]) -> list[int]:
         """How many positions the encoder spends on each sentence."""
         return [len(sentence.words) for sentence in sentences]
+
+    def batches(self, sentences: Sequence[Sentence], states: int) -> list[list[int]]:
+        """Groups in which to tag the sentences, for a chain with so many states."""
+        if self.is_light:
+            most = LIGHT_BATCH // max(states, 16)
+            return batch_by_size(self.sizes(sentences), most, max_positions=most)
+        return batch_by_size(self.sizes(sentences), BATCH_SIZE)
 
     def save(self, folder: Path) -> None:
         state = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -7,12 +7,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from neuraltag.config.schema import ReadOptions
 from neuraltag.errors import ModelError
-from neuraltag.loading import make_tagger
+from neuraltag.inference import make_tagger
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence
-from neuraltag.storage import Saved
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +34,7 @@ def run_epochs(
         rows.append({"epoch": epoch - 1, "train_loss": loss})
         score, report = 0.0, ""
         if dev:
-            name, score = make_tagger(Saved(model, ReadOptions())).score(dev).headline
+            name, score = make_tagger(model).score(dev).headline
             rows[-1][f"dev_{name}"], report = score, f", dev {name} {100 * score:.2f}"
         logger.info("Epoch %d/%d: loss %.4f%s", epoch, epochs, loss, report)
         if score >= best_score or keep_last:

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from neuraltag.config.parsing import ConfigSource, load_config
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits, load_splits
+from neuraltag.manifest import Manifest
 from neuraltag.metrics import Scores
+from neuraltag.staging import staging
 
 if TYPE_CHECKING:
     from neuraltag.tagger import Tagger
@@ -46,9 +48,7 @@ def run(config: Config, overwrite: bool) -> Outcome:
 
 
 def run_on(splits: Splits, config: Config, overwrite: bool) -> Outcome:
-    from neuraltag import storage
-
-    with storage.staging(config.output, overwrite) if config.output else nullcontext() as folder:
+    with staging(config.output, overwrite) if config.output else nullcontext() as folder:
         return _fit(config, splits, folder)
 
 
@@ -57,7 +57,7 @@ def _fit(config: Config, splits: Splits, folder: Path | None) -> Outcome:
 
     from neuraltag import storage
     from neuraltag.encoders.base import NeuralEncoder, encoder_class
-    from neuraltag.loading import make_tagger
+    from neuraltag.inference import make_tagger
     from neuraltag.model import Model, choose_device
 
     device = choose_device(config.training.device)
@@ -65,7 +65,9 @@ def _fit(config: Config, splits: Splits, folder: Path | None) -> Outcome:
     sentences = splits.train + splits.unlabelled if config.data.unlabelled else splits.train
     encoder = encoder_class(config.model.type).create(config.model, sentences, len(splits.tagset))
     model = Model(config.model, splits.tagset, encoder)
-    saved = storage.Saved(model, config.data)
+    manifest = Manifest(
+        model=config.model, tags=splits.tagset.tags, columns=config.data, splitter=splits.splitter
+    )
 
     if isinstance(encoder, NeuralEncoder):
         from neuraltag.training.loop import fit
@@ -77,11 +79,11 @@ def _fit(config: Config, splits: Splits, folder: Path | None) -> Outcome:
 
         fit_on_cpu = fit_hmm if config.model.type == "hmm" else fit_sparse
         record = fit_on_cpu(model, splits, config.training, folder)
-        evaluate = make_tagger(saved, device).evaluate
+        evaluate = make_tagger(model, manifest, device).evaluate
         held_out = {"dev": splits.dev, "test": splits.test}
         scores = {name: evaluate(split) for name, split in held_out.items() if split}
 
     if folder:
         record["scores"] = {name: value.to_dict() for name, value in scores.items()}
-        storage.save(saved, folder, record)
-    return Outcome(make_tagger(saved, device), scores)
+        storage.save(model, manifest.model_copy(update={"training": record}), folder)
+    return Outcome(make_tagger(model, manifest, device), scores)

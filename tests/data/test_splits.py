@@ -1,7 +1,7 @@
 import pytest
 
 from neuraltag import DataError
-from neuraltag.config.schema import DataConfig
+from neuraltag.config.data import DataConfig
 from neuraltag.data.splits import load_splits
 from tests.examples import SENTENCES, sentence
 

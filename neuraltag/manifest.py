@@ -1,0 +1,75 @@
+"""`model.json`: what a model folder says of itself, whether it was trained or exported."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, PositiveFloat, field_serializer
+
+from neuraltag.config.data import ReadOptions
+from neuraltag.config.models import ModelConfig
+from neuraltag.config.section import Section
+from neuraltag.errors import ModelError
+from neuraltag.tags import TagSet
+from neuraltag.text import Splitter
+
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+
+
+class Manifest(Section):
+    format_version: int = FORMAT_VERSION
+    files: list[str] = Field(default_factory=list)
+    model: ModelConfig
+    tags: list[str]
+    columns: ReadOptions = ReadOptions()
+    """Where the training files had their words and tags."""
+    splitter: Splitter = Splitter()
+    temperature: PositiveFloat = 1.0
+    """Divides the chain's scores before they become probabilities."""
+    training: dict[str, Any] = Field(default_factory=dict)
+    """A record of the settings and the scores."""
+    export: dict[str, Any] | None = None
+    """In an exported folder, how it was made."""
+
+    def tagset(self) -> TagSet:
+        return TagSet(self.tags, self.columns.unknown_tag)
+
+    def write(self, folder: Path) -> None:
+        """Write it last: it lists the folder's files."""
+        files = sorted({MANIFEST, *(path.name for path in folder.iterdir())})
+        content = self.model_dump(mode="json") | {"files": files}
+        (folder / MANIFEST).write_text(json.dumps(content, indent=2))
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / MANIFEST
+        if not path.is_file():
+            problem = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
+            raise ModelError(f"{folder} {problem}. Give the `output` folder of `neuraltag train`.")
+        with damage_reported(path):
+            content = json.loads(path.read_bytes())
+            if (version := content["format_version"]) <= FORMAT_VERSION:
+                return cls.model_validate(content)
+        raise ModelError(
+            f"{folder} has format version {version}, and this neuraltag reads up to "
+            f"{FORMAT_VERSION}. Upgrade neuraltag."
+        )
+
+    @field_serializer("columns")
+    def _only_what_other_files_share(self, columns: ReadOptions) -> dict[str, Any]:
+        return columns.model_dump(include={"word_column", "tag_column", "unknown_tag"})
+
+
+@contextmanager
+def damage_reported(path: Path) -> Iterator[None]:
+    """Several libraries parse a model's files, each with errors of its own."""
+    try:
+        yield
+    except Exception as error:
+        reason = " ".join(str(error).split())
+        raise ModelError(
+            f"{path} is damaged or incomplete ({reason:.200}). Copy it again, or train again."
+        ) from error
