@@ -15,6 +15,7 @@ from pytorch_lightning.utilities.exceptions import SIGTERMException
 
 from neuraltag.config.schema import TrainingConfig
 from neuraltag.data.splits import Splits
+from neuraltag.errors import ModelError
 from neuraltag.metrics import Scores
 from neuraltag.model import Model
 from neuraltag.training.averaging import AverageWeights
@@ -38,7 +39,6 @@ def fit(
             accelerator=device.type,
             devices=1,
             max_epochs=plan.epochs,
-            gradient_clip_val=config.clip,
             deterministic="warn" if device.type == "cuda" else None,  # a CPU repeats as it is
             reload_dataloaders_every_n_epochs=1,  # so that each epoch has its own order
             num_sanity_val_steps=0,
@@ -55,6 +55,8 @@ def fit(
             trainer.fit(module)
             if splits.test:
                 trainer.test(module, verbose=False)
+        except FloatingPointError as error:
+            raise ModelError(f"{error}. Try a lower training.learning_rate.") from None
         except SIGTERMException:  # which would exit with 0, as if there were a model
             raise SystemExit(128 + signal.SIGTERM) from None
 

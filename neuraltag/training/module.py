@@ -1,4 +1,4 @@
-"""A model's training, validation and test steps, and its optimiser."""
+"""A model's training, validation and test steps."""
 
 from typing import Any, cast
 
@@ -14,6 +14,7 @@ from neuraltag.errors import ModelError
 from neuraltag.metrics import Scores
 from neuraltag.model import Model, has_bfloat16
 from neuraltag.training.batches import Batch, Batches
+from neuraltag.training.optimizer import make_optimizer
 from neuraltag.training.plan import make_plan
 
 
@@ -66,22 +67,7 @@ class TaggingModule(LightningModule):
         self._log_scores("test")
 
     def configure_optimizers(self) -> Any:
-        config, encoder = self.config, cast(NeuralEncoder, self.model.encoder)
-        head = set(encoder.output.parameters())
-        body = [parameter for parameter in encoder.parameters() if parameter not in head]
-        groups: list[dict[str, Any]] = [
-            {"params": [p for p in body if p.dim() > 1], "weight_decay": config.weight_decay},
-            {"params": [p for p in body if p.dim() <= 1]},
-            {"params": encoder.output.parameters(), "lr": config.head_learning_rate},
-            {"params": self.model.crf.parameters(), "lr": self.plan.transition_learning_rate},
-        ]
-        optimizer = torch.optim.AdamW(groups, self.plan.learning_rate, weight_decay=0, fused=True)
-        steps = self.plan.steps
-        rising = int(steps * config.warmup)
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer,
-            lambda step: min((step + 1) / (rising + 1), (steps - step) / (steps - rising)),
-        )
+        optimizer, schedule = make_optimizer(self.model, self.config, self.plan)
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
 
     def _loss(self, split: str, batch: Batch, emissions: Tensor) -> Tensor:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from neuraltag.config.parsing import ConfigSource, load_config
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits, load_splits
-from neuraltag.manifest import Manifest
 from neuraltag.metrics import Scores
 from neuraltag.staging import staging
 
@@ -53,23 +52,16 @@ def run_on(splits: Splits, config: Config, overwrite: bool) -> Outcome:
 
 
 def _fit(config: Config, splits: Splits, folder: Path | None) -> Outcome:
-    import torch
-
     from neuraltag import storage
-    from neuraltag.encoders.base import NeuralEncoder, encoder_class
+    from neuraltag.encoders.base import NeuralEncoder
     from neuraltag.inference import make_tagger
-    from neuraltag.model import Model, choose_device
+    from neuraltag.model import choose_device
+    from neuraltag.training.start import start
 
     device = choose_device(config.training.device)
-    torch.manual_seed(config.training.seed)
-    sentences = splits.train + splits.unlabelled if config.data.unlabelled else splits.train
-    encoder = encoder_class(config.model.type).create(config.model, sentences, len(splits.tagset))
-    model = Model(config.model, splits.tagset, encoder)
-    manifest = Manifest(
-        model=config.model, tags=splits.tagset.tags, columns=config.data, splitter=splits.splitter
-    )
+    model, splits, manifest = start(config, splits)
 
-    if isinstance(encoder, NeuralEncoder):
+    if isinstance(model.encoder, NeuralEncoder):
         from neuraltag.training.loop import fit
 
         record, scores = fit(model, splits, config.training, device, folder)
