@@ -8,16 +8,24 @@ from typing import Any
 
 from neuraltag.errors import DataError
 
+MAX_WORDS = 100_000  # in a sentence
+
 Surroundings = tuple[Sequence[list[str]], int]  # the sentences of a document, and a place in it
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Origin:
-    """Where a sentence stands in its file."""
+    """Where a sentence stands in its file, and what else the file says of it."""
 
     path: str
     line_numbers: Sequence[int]  # of each word, from 1
     conllu_lines: Sequence[str] = ()  # comments, ranges and empty nodes too, for writing back
+    markup: Sequence[str] = ()  # its comments and -DOCSTART- lines
+    fields: Mapping[str, Any] | None = None  # those of its record that hold no words or tags
+    unit: str = "line"  # what `line_numbers` counts
+
+    def place(self, position: int = 0) -> str:
+        return f"{self.path}, {self.unit} {self.line_numbers[position]}"
 
 
 @dataclass(slots=True)
@@ -30,9 +38,16 @@ class Sentence:
     origin: Origin | None = field(default=None, repr=False, compare=False)
     columns: Mapping[Any, Sequence[str]] | None = field(default=None, repr=False, compare=False)
     surroundings: Surroundings | None = field(default=None, repr=False, compare=False)
+    spaces: Sequence[bool] | None = field(default=None, repr=False, compare=False)
+    """Whether white space follows each word in the original text, if that is known."""
 
     def __post_init__(self) -> None:
         self.words = _strings(self.words, "words")
+        if len(self.words) > MAX_WORDS:
+            raise DataError(
+                f"{self.place()}: a sentence has {len(self.words):,} words, and the limit is "
+                f"{MAX_WORDS:,}. Split it, with a blank line in a file of columns."
+            )
         if type(self.tags) is list and not self.tags:
             return
         self.tags = _strings(self.tags, "tags")
@@ -44,7 +59,7 @@ class Sentence:
     def place(self, position: int = 0) -> str:
         """Where a word is, for a message."""
         if self.origin:
-            return f"{self.origin.path}, line {self.origin.line_numbers[position]}"
+            return self.origin.place(position)
         return f"The sentence that starts {' '.join(self.words[:6])!r}"
 
 

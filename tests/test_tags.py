@@ -102,4 +102,4 @@ def test_a_label_with_no_b_tag_may_start_with_i():
 def test_too_many_tags_point_to_the_column():
     words = [f"w{index}" for index in range(MAX_TAGS + 1)]
     with pytest.raises(DataError, match="tag_column"):
-        TagSet.from_sentences([Sentence(words, words)])
+        normalise([Sentence(words, words)])

@@ -8,6 +8,8 @@ from pydantic import Field, InstanceOf, PlainValidator
 from neuraltag.config.section import Column, Section
 from neuraltag.sentence import Sentence
 
+Scheme = Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes"]
+
 
 def _split(value: Any) -> Path | list[Sentence]:
     if isinstance(value, str | Path):
@@ -40,6 +42,8 @@ class ReadOptions(Section):
     """The column of the words."""
     format: Literal["conll", "conllu"] | None = None
     """CoNLL columns or CoNLL-U."""
+    separator: str | None = None
+    scheme: Scheme | None = None
     encoding: str = "utf-8"
     """The text encoding."""
     unknown_tag: str | None = Field(default=None, min_length=1)

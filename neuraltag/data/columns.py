@@ -3,7 +3,7 @@
 from collections import Counter
 
 from neuraltag.config.data import ReadOptions
-from neuraltag.data.conll import TAG_HEADINGS, WORD_HEADINGS, Table
+from neuraltag.data.table import TAG_HEADINGS, WORD_HEADINGS, Table
 from neuraltag.errors import DataError, suggest
 from neuraltag.tags import are_meant_as_span_tags, count_known, resembles_span_tag, span_labels
 
@@ -17,7 +17,7 @@ def find_word_column(table: Table, options: ReadOptions, tagged: bool) -> int:
     for index, heading in enumerate(table.headings):
         if heading in WORD_HEADINGS:
             return index
-    if table.width > 1 + tagged and all(cell.strip().isdecimal() for cell in table.column(0)):
+    if table.width > 1 + tagged and all(cell.strip().isdecimal() for cell in table.counts(0)):
         return 1
     return int(options.tag_column is None and _leads_with_span_tags(table, options))
 
@@ -27,22 +27,25 @@ def find_tag_column(table: Table, options: ReadOptions, word_column: int) -> int
     given = options.tag_column
     if table.width == 1:
         raise DataError(
-            f"{table.path}, line {table.line_numbers[0]}: there is only one column. "
+            f"{table.place(0)}: there is only one column. "
             "Give each word a line, with a tab or a space before its tag."
         )
-    if given is None and not table.is_conllu:
+    if given is None and table.format != "conllu":
         index = _guess_tag_column(table, options, word_column)
     else:
         index = _look_up(table, "upos" if given is None else given, "tag_column")
     if index == word_column:
         raise DataError(f"{table.path}: column {index} holds the words. Set tag_column to another.")
-    if all(cell == "_" for cell in table.column(index)):
+    if table.counts(index).keys() == {"_"}:
         raise DataError(f"{table.path}: column {index} is all '_'. Set tag_column to another.")
     return index
 
 
 def _count(table: Table, index: int, options: ReadOptions) -> Counter[str]:
-    return count_known(map(str.strip, table.column(index)), options.unknown_tag)
+    counts: Counter[str] = Counter()
+    for cell, count in table.counts(index).items():
+        counts[cell.strip()] += count
+    return count_known(counts, options.unknown_tag)
 
 
 def _leads_with_span_tags(table: Table, options: ReadOptions) -> bool:
@@ -60,7 +63,7 @@ def _guess_tag_column(table: Table, options: ReadOptions, word_column: int) -> i
     if not layers:
         headed = [index for index, name in enumerate(table.headings) if name in TAG_HEADINGS]
         index = (headed or others)[-1]
-        if len(counts[index]) > max(50, 2 * len(set(table.column(word_column)))):
+        if len(counts[index]) > max(50, 2 * len(table.counts(word_column))):
             raise DataError(
                 f"{table.path}: column {index} has far more distinct values than column "
                 f"{word_column}, so it may hold the words. Set word_column and tag_column."

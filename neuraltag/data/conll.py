@@ -2,101 +2,180 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 
+from neuraltag.data.table import Block, Table, is_header
 from neuraltag.errors import DataError
-from neuraltag.sentence import Sentence
+from neuraltag.sentence import Origin, Sentence
 from neuraltag.tags import resembles_span_tag
 
 CONLLU_COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
-WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
-TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tags", "pos", "upos", "xpos", "chunk"}
+DOCUMENT_START = "-DOCSTART-"
 
-_DOCUMENT_START = re.compile(r"(\d+[ \t]+)?-DOCSTART-([ \t]|$)")
+_DOCUMENT_START = re.compile(rf" *(?:\d+[ \t]+)?{DOCUMENT_START}(?![^ \t\n])")
 _METADATA = re.compile(r"# ?(newdoc\b|newpar\b|[\w.-]+( \w+)? =( |$))")
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
-_TABS = re.compile(r"\t+")
+_GAP = re.compile(r"[ \t]+")
 _UPOS = re.compile("ADJ|ADP|ADV|AUX|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X")
 
 
-class Block(NamedTuple):
-    """Where one sentence is."""
+class Parser:
+    """Learns a file's layout from its first lines, and then reads it in one or more parts."""
 
-    document: int
-    rows: slice
-    lines: slice  # with those that are not words
+    def __init__(
+        self, lines: Sequence[str], path: str, format: str | None, separator: str | None
+    ) -> None:
+        filled = (line for line in lines if line.strip(" \t") and not _may_be_markup(line))
+        sample = list(islice(filled, 1000))
+        sample = sample or [x for x in lines if x.strip(" \t") and not _METADATA.match(x)]
+        has_tabs = 2 * sum("\t" in line.rstrip(" \t") for line in sample) >= len(sample)
+        self.tabbed = separator == "\t" if separator else has_tabs
+        rows = [self._row(line).split("\t") for line in sample] or [[""]]
+        widths = Counter(map(len, rows))
+        self.width = max(widths, key=lambda n: (widths[n], n))
+        self.is_conllu = format == "conllu" if format else _looks_like_conllu(rows, self.width)
+        self.header = "\t".join(rows[0]) if is_header(rows[0]) else None
+        self.names = rows[0] if self.header else []
+        if self.is_conllu:
+            self.names, self.width = CONLLU_COLUMNS, len(CONLLU_COLUMNS)
+        self.path, self.usual_tags = path, {row[-1] for row in rows}
+        self.number = 0  # of the lines that are read
+        self.document = -1  # of the last sentence
+        self.markup: list[str] = []  # since the last sentence
+
+    def parse(self, lines: Sequence[str]) -> Table:
+        """The next lines, which end with a sentence. Each is accounted for, or is an error."""
+        runs: list[str] = []  # of rows, with a tab between any two cells
+        blocks: list[Block] = []
+        numbers: Sequence[int] = ()  # of the lines with this sentence's words
+        before, first_line, first_row, done = self.number, 0, 0, 0
+        for run, line in self._runs_and_lines(lines):
+            if run:
+                count = run.count("\n")
+                runs.append(run.replace("\n", "\t") if self.tabbed else _tabs_for_gaps(run))
+                numbers = _extended(numbers, range(before + done + 1, before + done + count + 1))
+                done += count
+            done += 1
+            self.number = before + done
+            row = line and self._row(line)
+            if not row or _DOCUMENT_START.match(line):
+                if numbers:
+                    own = lines[first_line : done - 1] if self.is_conllu else ()
+                    rows = slice(first_row, first_row := first_row + len(numbers))
+                    blocks.append(self._block(rows, numbers, own))
+                    numbers, first_line = (), done - 1
+                if row:
+                    self.markup.append(DOCUMENT_START)
+            elif self._is_word(line, row, in_sentence=bool(numbers)):
+                runs.append(row + "\t")
+                numbers = _extended(numbers, [self.number])
+        self.number = before + len(lines)
+        format = "conllu" if self.is_conllu else "conll"
+        separator, cells = "\t" if self.tabbed else " ", partial(_cells, runs, self.width)
+        return Table(self.path, format, self.names, self.width, cells, blocks, separator)
+
+    def _runs_and_lines(self, lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Runs of rows that are plainly words, which is most of them, each with the next line."""
+        cell = r"[^\t\n]*+\t" if self.tabbed else r"[^ \t\n]++ "
+        last = r"[^\t\n]++(?<! )" if self.tabbed else r"[^ \t\n]++"
+        odd = ["#", _DOCUMENT_START.pattern]
+        if self.header:
+            odd.append(re.escape(self.header if self.tabbed else self.header.replace("\t", " ")))
+        start = r"(?=[0-9]++\t)" if self.is_conllu else ""
+        row = rf"{start}(?!{'|'.join(odd)})(?:{cell}){{{self.width - 1}}}{last}\n"
+        matches = re.finditer(rf"((?:{row})*+)(.*)\n", "\n".join([*lines, "", ""]))
+        return ((match[1], match[2]) for match in matches)
+
+    def _row(self, line: str) -> str:
+        """Only ASCII separates fields, so a no-break space stays in its word."""
+        return line.rstrip(" \t") if self.tabbed else _GAP.sub("\t", line.strip(" \t"))
+
+    def _is_word(self, line: str, row: str, in_sentence: bool) -> bool:
+        if line[0] == "#" and self._is_comment(line, row, in_sentence):
+            self.markup.append(line)
+            return False
+        if row.count("\t") + 1 != self.width:
+            raise self._error(self._misfit(line, row))
+        if row == self.header:  # files joined with `cat` repeat it
+            return False
+        word_id = row.partition("\t")[0]
+        if self.is_conllu and not _CONLLU_ID.fullmatch(word_id):
+            raise self._error(f"{word_id!r:.60} is not a CoNLL-U id like 1 or 1-2.")
+        return not self.is_conllu or word_id.isdecimal()
+
+    def _block(self, rows: slice, numbers: Sequence[int], conllu_lines: Sequence[str]) -> Block:
+        markup: Sequence[str] = ()
+        if self.markup:
+            markup, self.markup = self.markup, []
+        if self.document < 0 or (markup and any(map(starts_document, markup))):
+            self.document += 1
+        origin = Origin(self.path, numbers, conllu_lines, markup)
+        return Block(self.document, rows, origin)
+
+    def _is_comment(self, line: str, row: str, in_sentence: bool) -> bool:
+        """Whether a line that starts with # is a comment, and not a hashtag or the word #.
+
+        A row that is mistyped is no comment either: it must be reported.
+        """
+        if self.is_conllu or _METADATA.match(line):
+            return True
+        if re.match(r"#\S*\t", line):
+            return False
+        first, *rest = line.split()
+        if not rest:
+            return not any(map(str.isalnum, first)) and not (first == "#" and in_sentence)
+        if len(rest) < self.width and (rest[-1] in self.usual_tags or resembles_span_tag(rest[-1])):
+            return False
+        is_prose = first == "#" and not in_sentence and rest[-1] != rest[-1].upper()
+        fits = row.count("\t") + 1 == self.width
+        return not fits or (is_prose and all(tag == tag.upper() for tag in self.usual_tags))
+
+    def _error(self, problem: str) -> DataError:
+        return DataError(f"{self.path}, line {self.number}: {problem}")
+
+    def _misfit(self, line: str, row: str) -> str:
+        found = row.count("\t") + 1
+        if found > self.width and self.tabbed:
+            advice = "Remove the extra."
+        elif found > self.width:
+            advice = "If a word holds a space, separate with tabs."
+        elif self.tabbed and " " in line.strip(" \t"):
+            advice = "Is its tag missing, or a space typed for a tab?"
+        else:
+            advice = "Is its tag missing?"
+        return f"expected {self.width} columns, but {line!r:.60} has {found}. {advice}"
 
 
-@dataclass
-class Table:
-    """A file's words in columns, before any column is given a meaning."""
-
-    path: str
-    is_conllu: bool
-    width: int
-    headings: list[str] = field(default_factory=list)  # lower-cased; empty if there are none
-    rows: list[str] = field(default_factory=list)  # with tabs between the fields
-    line_numbers: list[int] = field(default_factory=list)  # of each row, from 1
-    blocks: list[Block] = field(default_factory=list)
-    _columns: dict[int, list[str]] = field(default_factory=dict)
-
-    def column(self, index: int) -> list[str]:
-        """Made on first use: splitting every field of every row takes most of a reader's time."""
-        if index not in self._columns:
-            cells = [row.split("\t", index + 1)[index] for row in self.rows]
-            shared: dict[str, str] = {}  # equal cells become one string
-            self._columns[index] = list(map(shared.setdefault, cells, cells))
-        return self._columns[index]
+def starts_document(markup: str) -> bool:
+    return markup.startswith((DOCUMENT_START, "# newdoc"))
 
 
-def parse(lines: Sequence[str], path: str, format: str | None) -> Table:
-    """Split lines into sentences and rows. Every line is accounted for, or is an error."""
-    table, tabbed, usual_tags = _survey(lines, path, format)
-    rows, tabs, header = table.rows, table.width - 1, None
-    document = first_row = first_line = 0
-    for number, line in enumerate([*lines, ""], 1):
-        row = line.rstrip(" \t") if tabbed else _with_tabs(line)
-        starts_document = "-DOCSTART-" in line and _DOCUMENT_START.match(line.lstrip(" "))
-        if starts_document or not row:
-            if len(rows) > first_row:
-                block = Block(document, slice(first_row, len(rows)), slice(first_line, number - 1))
-                table.blocks.append(block)
-                first_row, first_line = len(rows), number
-            if starts_document and table.blocks:
-                document = table.blocks[-1].document + 1
-        elif line[0] == "#" and _is_comment(line, row, table, len(rows) > first_row, usual_tags):
-            if line.startswith("# newdoc") and table.blocks:
-                document = table.blocks[-1].document + 1
-        elif row.count("\t") != tabs:
-            raise DataError(f"{path}, line {number}: {_misfit(line, row, table.width, tabbed)}")
-        elif row == header or (not (rows or table.headings) and _is_header(row)):
-            header = row  # files joined with `cat` repeat it
-            table.headings = [heading.strip().lower() for heading in row.split("\t")]
-        elif not table.is_conllu or (word_id := row.partition("\t")[0]).isdecimal():
-            rows.append(row)
-            table.line_numbers.append(number)
-        elif not _CONLLU_ID.fullmatch(word_id):
-            raise DataError(
-                f"{path}, line {number}: {word_id!r} is not a CoNLL-U id like 1 or 1-2."
-            )
-    return table
+def _tabs_for_gaps(run: str) -> str:
+    return run.replace("\n", "\t").replace(" ", "\t")
 
 
-def _survey(lines: Sequence[str], path: str, format: str | None) -> tuple[Table, bool, set[str]]:
-    """From the first rows: an empty table, whether tabs separate the fields, and some tags."""
-    filled = (line for line in lines if line.strip(" \t") and not _may_be_markup(line))
-    sample = list(islice(filled, 1000))
-    sample = sample or [line for line in lines if line.strip(" \t") and not _METADATA.match(line)]
-    tabbed = 2 * sum("\t" in line.rstrip(" \t") for line in sample) >= len(sample)
-    rows = [(line.rstrip(" \t") if tabbed else _with_tabs(line)).split("\t") for line in sample]
-    widths = Counter(map(len, rows))
-    width = max(widths, key=lambda n: (widths[n], n), default=0)
-    if format == "conllu" or (format is None and _looks_like_conllu(rows, width)):
-        return Table(path, True, len(CONLLU_COLUMNS), CONLLU_COLUMNS), True, set()
-    return Table(path, False, width), tabbed, {row[-1] for row in rows}
+def _extended(numbers: Sequence[int], more: Sequence[int]) -> Sequence[int]:
+    """Most sentences are one run of lines, whose numbers stay a range."""
+    if not numbers:
+        return more
+    numbers = numbers if isinstance(numbers, list) else list(numbers)
+    numbers.extend(more)
+    return numbers
+
+
+def _cells(runs: list[str], width: int, index: int) -> list[str]:
+    return list(chain.from_iterable(run.split("\t")[index:-1:width] for run in runs))
+
+
+def _may_be_markup(line: str) -> bool:
+    return line[0] == "#" or "-DOCSTART-" in line
+
+
+def _looks_like_conllu(rows: list[list[str]], width: int) -> bool:
+    numbered = sum(bool(_CONLLU_ID.fullmatch(row[0])) for row in rows)
+    return width == len(CONLLU_COLUMNS) and 2 * numbered > len(rows)
 
 
 def conllu_column(tag_column: int | str | None, labels: Sequence[str]) -> int:
@@ -110,12 +189,14 @@ def conllu_column(tag_column: int | str | None, labels: Sequence[str]) -> int:
 
 
 def format_sentence(sentence: Sentence, column: int | None = None) -> str:
-    """A sentence as `word TAB tag` lines.
+    """A sentence as `word TAB tag` lines, after the comments and -DOCSTART- that it came with.
 
     Given a column, one that came from CoNLL-U keeps all its lines and has its tags put there.
     """
     if column is None or not (sentence.origin and sentence.origin.conllu_lines):
-        lines = [f"{word}\t{tag}" for word, tag in zip(sentence.words, sentence.tags, strict=True)]
+        markup = sentence.origin.markup if sentence.origin else ()
+        lines = [f"{line}\tO\n" if line == DOCUMENT_START else line for line in markup]
+        lines += [f"{word}\t{tag}" for word, tag in zip(sentence.words, sentence.tags, strict=True)]
     else:
         lines, tags = [], iter(sentence.tags)
         for line in filter(str.strip, sentence.origin.conllu_lines):
@@ -124,53 +205,3 @@ def format_sentence(sentence: Sentence, column: int | None = None) -> str:
                 row[column] = next(tags)
             lines.append("\t".join(row))
     return "".join(f"{line}\n" for line in lines) + "\n"
-
-
-def _with_tabs(line: str) -> str:
-    """Only ASCII separates fields, so a no-break space stays in its word."""
-    row = line.strip(" \t").replace(" ", "\t")
-    return _TABS.sub("\t", row) if "\t\t" in row else row
-
-
-def _may_be_markup(line: str) -> bool:
-    return line[0] == "#" or "-DOCSTART-" in line
-
-
-def _looks_like_conllu(rows: list[list[str]], width: int) -> bool:
-    numbered = sum(bool(_CONLLU_ID.fullmatch(row[0])) for row in rows)
-    return width == len(CONLLU_COLUMNS) and 2 * numbered > len(rows)
-
-
-def _is_comment(line: str, row: str, table: Table, in_sentence: bool, tags: set[str]) -> bool:
-    """Whether a line that starts with # is a comment, and not a hashtag or the word #.
-
-    A row that is mistyped is no comment either: it must be reported.
-    """
-    if table.is_conllu or _METADATA.match(line):
-        return True
-    if re.match(r"#\S*\t", line):
-        return False
-    first, *rest = line.split()
-    if not rest:
-        return not any(map(str.isalnum, first)) and not (first == "#" and in_sentence)
-    if len(rest) < table.width and (rest[-1] in tags or resembles_span_tag(rest[-1])):
-        return False
-    is_prose = first == "#" and not in_sentence and rest[-1] != rest[-1].upper()
-    fits = row.count("\t") + 1 == table.width
-    return not fits or (is_prose and all(tag == tag.upper() for tag in tags))
-
-
-def _is_header(row: str) -> bool:
-    headings = {heading.strip().lower() for heading in row.split("\t")}
-    return bool(headings & WORD_HEADINGS and headings & TAG_HEADINGS)
-
-
-def _misfit(line: str, row: str, width: int, tabbed: bool) -> str:
-    found = row.count("\t") + 1
-    if found > width:
-        advice = "Remove the extra." if tabbed else "If a word holds a space, separate with tabs."
-    elif tabbed and " " in line.strip(" \t"):
-        advice = "Is its tag missing, or a space typed for a tab?"
-    else:
-        advice = "Is its tag missing?"
-    return f"expected {width} columns, but {line!r:.60} has {found}. {advice}"

@@ -117,7 +117,7 @@ def test_labels_go_to_the_conllu_column_that_fits_them(tag_column, label, expect
 
 
 def test_a_pickled_sentence_keeps_its_columns_and_leaves_the_file_behind(write):
-    data = pickle.dumps(read(write("".join(f"w{n} NN O\n\n" for n in range(999))))[0])
+    data = pickle.dumps(read(write("".join(f"w{n} NN O\n-DOCSTART-\n" for n in range(999))))[0])
     assert len(data) < 999
     assert pickle.loads(data).columns[-2] == ["NN"]
 
@@ -142,7 +142,6 @@ def test_columns_can_be_chosen(write):
         (CLEAN + "Bob\tB_PER\n", {}, "line 6: the tag 'B_PER'"),
         ("1\ta\tB-LOC\tO\n2\tb\tB-ORG\tB-LOC\n", {}, "columns 2 and 3 .*tag_column"),
         ("a\nb\n", {}, "only one column"),
-        ("sentence\tword\ttag\n1\ta\tO\n2\tb\tO\n", {}, "blank line after each sentence"),
         (CLEAN, {"tag_column": 2}, "from 0 to 1"),
         (CLEAN, {"tag_column": 0}, "holds the words"),
         (CONLLU, {"tag_column": "xpo"}, "Did you mean 'xpos'"),

@@ -1,0 +1,82 @@
+"""Where a sentence's words stood in its text, and which had white space after them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from neuraltag.sentence import Origin
+
+_TEXT = ("# text =", "#text =")
+_SPACE = re.compile(r"\s*")
+_REACH = 50  # characters that may be skipped to find a word
+
+
+def locate(words: Sequence[str], text: str) -> list[tuple[int, int] | None]:
+    """The (start, end) of each word, or None for one that the text spells differently."""
+    offsets: list[tuple[int, int] | None] = []
+    end = resumed = 0
+    for word in words:
+        if resumed <= end and (gap := _SPACE.match(text, end)):
+            resumed = gap.end()
+        start = text.find(word, end, resumed + len(word) + _REACH * (None in offsets[-1:]))
+        if start >= 0:
+            end = start + len(word)
+        offsets.append((start, end) if start >= 0 else None)
+    return offsets
+
+
+class Spaces(Sequence[bool]):
+    """Worked out on first use, since most who read a file never ask."""
+
+    __slots__ = ("_found", "_lines", "_text", "_words")
+
+    def __init__(self, words: list[str], text: str | None, conllu_lines: Sequence[str] = ()):
+        self._words, self._text, self._lines = words, text, conllu_lines
+        self._found: list[bool] | None = None
+
+    def __getitem__(self, index: Any) -> Any:
+        if self._found is None:
+            self._found = self._find()
+        return self._found[index]
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self[:] == list(other)
+
+    def _find(self) -> list[bool]:
+        text = self._text
+        if text is None or _marks_spaces(self._lines):
+            return _from_misc(self._lines)
+        offsets = locate(self._words, text)
+        return [not (at and text[at[1] : at[1] + 1].strip()) for at in offsets]
+
+
+def spaces_of(words: list[str], origin: Origin) -> Spaces | None:
+    """From a record's text, a `# text =` comment or SpaceAfter=No."""
+    if origin.fields and isinstance(text := origin.fields.get("text"), str):
+        return Spaces(words, text)
+    for line in origin.markup:
+        if line.startswith(_TEXT):
+            return Spaces(words, line.partition("=")[2], origin.conllu_lines)
+    lines = origin.conllu_lines
+    return Spaces(words, None, lines) if lines and _marks_spaces(lines) else None
+
+
+def _marks_spaces(conllu_lines: Sequence[str]) -> bool:
+    return any("SpaceAfter=No" in line for line in conllu_lines)
+
+
+def _from_misc(conllu_lines: Sequence[str]) -> list[bool]:
+    """The words of a range such as 1-2 stand together, and the range says what follows them."""
+    spaces, last, after_range = [], "", True
+    for line in conllu_lines:
+        word_id = line.partition("\t")[0]
+        has_space = "SpaceAfter=No" not in line.rpartition("\t")[2]
+        if re.fullmatch(r"\d+-\d+", word_id):
+            last, after_range = word_id.partition("-")[2], has_space
+        elif word_id.isdecimal():
+            spaces.append(word_id == last and after_range if last else has_space)
+            last = "" if word_id == last else last
+    return spaces
