@@ -1,10 +1,13 @@
 """From a torch model to a Tagger."""
 
+from copy import deepcopy
 from functools import partial
 
 import torch
 
 from neuraltag.chain.scores import Array, Transitions
+from neuraltag.config.section import Precision
+from neuraltag.encoders.bfloat16 import has_bfloat16
 from neuraltag.features.base import Inputs
 from neuraltag.manifest import Manifest
 from neuraltag.model import Model
@@ -14,10 +17,19 @@ from neuraltag.weights import Weights
 
 @torch.no_grad()
 def make_tagger(
-    model: Model, manifest: Manifest | None = None, device: torch.device | str = "cpu"
+    model: Model,
+    manifest: Manifest | None = None,
+    device: torch.device | str = "cpu",
+    precision: Precision = "auto",
 ) -> Tagger:
+    """The model is moved to the device, and can still be saved or trained."""
     manifest = manifest or Manifest(model=model.config, tags=model.tagset.tags)
-    model.eval().to(device)
+    device, featurizer = torch.device(device), model.encoder.featurizer
+    model.to(device)
+    shared = [*model.parameters(), *model.buffers(), featurizer, model.tagset, model.config]
+    model = deepcopy(model, {id(part): part for part in shared}).eval()
+    model.encoder.prepare_to_tag(device, precision == "auto" and has_bfloat16(device))
+
     transitions = Transitions(*(t.contiguous().numpy(force=True) for t in model.transitions()))
     has_features = model.config.type == "features"
     weights = Weights(
@@ -25,11 +37,11 @@ def make_tagger(
         [p.numpy(force=True) for p in model.encoder.parameters()] if has_features else [],
         is_generative=model.config.type == "hmm",
     )
-    featurizer, emit = model.encoder.featurizer, partial(_emit, model, device)
+    emit = partial(_emit, model, device)
     return Tagger(model.tagset, featurizer, emit, transitions, weights, manifest)
 
 
-def _emit(model: Model, device: torch.device | str, inputs: Inputs, mask: Array) -> Array:
+def _emit(model: Model, device: torch.device, inputs: Inputs, mask: Array) -> Array:
     with torch.inference_mode():
         scores = model({name: torch.from_numpy(a).to(device) for name, a in inputs.items()})
         emissions = model.emissions(scores.float(), torch.from_numpy(mask).to(device))

@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from neuraltag.config.section import Precision
 from neuraltag.errors import ModelError
 from neuraltag.features.context import Function
 from neuraltag.features.sparse import SparseFeaturizer
@@ -18,13 +19,14 @@ def load(
     folder: str | PathLike[str],
     *,
     device: "str | torch.device" = "auto",
+    precision: Precision = "auto",
     function: Function | None = None,
 ) -> Tagger:
     """The tagger in a model folder, on a GPU if there is one.
 
     A folder holds no code, so a model that was trained with a feature function needs it again.
     """
-    tagger = open_folder(Path(folder).expanduser(), str(device))
+    tagger = open_folder(Path(folder).expanduser(), str(device), precision)
     featurizer = tagger.featurizer
     if isinstance(featurizer, SparseFeaturizer) and featurizer.names is not None:
         if function is None:
@@ -38,7 +40,7 @@ def load(
     return tagger
 
 
-def open_folder(folder: Path, device: str) -> Tagger:
+def open_folder(folder: Path, device: str, precision: Precision = "auto") -> Tagger:
     manifest = Manifest.read(folder)
     if manifest.export is not None:
         from neuraltag.exported import open_exported
@@ -49,4 +51,6 @@ def open_folder(folder: Path, device: str) -> Tagger:
     from neuraltag.inference import make_tagger
     from neuraltag.model import choose_device
 
-    return make_tagger(storage.restore(manifest, folder), manifest, choose_device(device))
+    return make_tagger(
+        storage.restore(manifest, folder), manifest, choose_device(device), precision
+    )

@@ -12,6 +12,7 @@ from neuraltag.chain.pairs import over_pairs
 from neuraltag.chain.scores import Transitions
 from neuraltag.config.models import ModelConfig
 from neuraltag.encoders.base import Encoder
+from neuraltag.encoders.bfloat16 import has_bfloat16 as has_bfloat16
 from neuraltag.errors import ConfigError
 from neuraltag.tags import IGNORE, TagSet
 
@@ -85,10 +86,3 @@ def choose_device(wanted: str | torch.device) -> torch.device:
             f"There is no device {name!r} here. Use auto or {' or '.join(available)}."
         )
     return torch.device(available[-1] if name == "auto" else name)
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware multiplies in bfloat16. Emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -148,6 +148,18 @@ class TransformerConfig(TrainableConfig):
     """Subwords read at once. Left out, those of the longest training sentence, within 64 to 512."""
     dropout: Share = 0.1
     """Dropout on the encoder's output."""
+    pooling: Literal["first", "mean"] = "first"
+    """Read a word at its first subword, or as the mean of them all."""
+    context: int = Field(0, ge=0, le=256)
+    """How many words to read on either side of a sentence, from its own document."""
+    layers: PositiveInt | None = None
+    """Keep only so many of the encoder's layers, from the bottom."""
+    frozen_layers: int | None = Field(None, ge=0)
+    """Leave the embeddings, and so many layers from the bottom, as they are."""
+    lstm_size: PositiveInt | None = None
+    """Put a BiLSTM over the words, of this size in each direction."""
+    gradient_checkpointing: bool = False
+    """Save memory in training, for about a third more time."""
 
 
 ModelConfig = Annotated[

@@ -1,7 +1,7 @@
 """What all sections of a config have in common."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -22,6 +22,7 @@ def _column(value: Any) -> int | str:
 
 Column = Annotated[int | str, PlainValidator(_column)]
 File = Annotated[Path, AfterValidator(Path.expanduser)]
+Precision = Literal["auto", "float32"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 

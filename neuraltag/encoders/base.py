@@ -1,10 +1,12 @@
 """What every encoder does."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import torch
 from torch import Tensor, nn
 
 from neuraltag.features.base import Featurizer
@@ -35,6 +37,12 @@ class Encoder(nn.Module):
         """Write all that `restore` needs, which is all but the weights."""
         self.featurizer.save(folder)
 
+    def prepare_to_tag(self, device: torch.device, bfloat16: bool) -> None:
+        """Trade the power to be trained or saved for speed.
+
+        This is called on a copy that shares its weights, so replace them: do not write to them.
+        """
+
 
 class Recipe(NamedTuple):
     """An encoder's defaults for training."""
@@ -50,6 +58,12 @@ class NeuralEncoder(Encoder):
 
     output: nn.Linear  # scores the tags, and learns at the head's rate
     recipe: Recipe
+
+    def being_trained(
+        self, sentences: Sequence[Sentence], device: torch.device
+    ) -> AbstractContextManager[None]:
+        """Holds the encoder in the form that trains quickest on these sentences."""
+        return nullcontext()
 
 
 def encoder_class(name: str) -> type[Encoder]:

@@ -14,6 +14,8 @@ from torch.nn.functional import embedding, embedding_bag
 from neuraltag.config.models import BiLSTMConfig
 from neuraltag.data.vectors import read_vectors
 from neuraltag.encoders.base import NeuralEncoder, Recipe
+from neuraltag.encoders.dropout import Dropout
+from neuraltag.encoders.recurrent import BothWays
 from neuraltag.features.base import UNKNOWN, count_words
 from neuraltag.features.words import NGRAM, CharacterFeaturizer, fold, known_characters
 from neuraltag.sentence import Sentence
@@ -40,7 +42,7 @@ class BiLSTM(NeuralEncoder):
         sizes = [config.word_size + vector_size + config.character_filters]
         sizes += [2 * config.hidden_size] * (config.layers - 1)
         self.layers = nn.ModuleList(BothWays(size, config.hidden_size) for size in sizes)
-        self.dropout = config.dropout
+        self.dropout = Dropout(config.dropout)
         self.output = nn.Linear(2 * config.hidden_size, num_tags)
 
     @classmethod
@@ -90,38 +92,9 @@ class BiLSTM(NeuralEncoder):
 
         states = embedding(places, distinct)  # [B, T, size]
         for layer in self.layers:
-            states = layer(self._drop(states), lengths)
-        emissions: Tensor = self.output(self._drop(states))
+            states = layer(self.dropout(states), lengths)
+        emissions: Tensor = self.output(self.dropout(states))
         return emissions
-
-    def _drop(self, states: Tensor) -> Tensor:
-        """Dropout. On a CPU, `rand` is several times quicker than the `bernoulli_` in torch's."""
-        if not self.training:
-            return states
-        return states * torch.rand_like(states).ge_(self.dropout).div_(1 - self.dropout)
-
-
-class BothWays(nn.Module):
-    """A bidirectional LSTM layer that never reads padding.
-
-    Packing would do that too, but forgoes the fused CPU kernel. Here the second LSTM reads each
-    sentence reversed in place, so for both of them the padding comes after the words.
-    """
-
-    def __init__(self, input_size: int, hidden_size: int) -> None:
-        super().__init__()
-        self.ahead = nn.LSTM(input_size, hidden_size, batch_first=True)
-        self.back = nn.LSTM(input_size, hidden_size, batch_first=True)
-
-    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
-        B, T, _ = states.shape
-        places = torch.arange(B * T, device=states.device).view(B, T)
-        mirrored = places[:, :1] + (lengths[:, None] - 1 - places[0]) % T
-
-        def reverse(values: Tensor) -> Tensor:
-            return embedding(mirrored, values.flatten(0, 1))
-
-        return torch.cat([self.ahead(states)[0], reverse(self.back(reverse(states))[0])], dim=2)
 
 
 ENCODER = BiLSTM

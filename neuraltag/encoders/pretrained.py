@@ -15,7 +15,7 @@ from neuraltag.errors import ModelError
 _ATTENTION_DROPOUTS = ["attention_probs_dropout_prob", "attention_dropout"]
 
 
-def load_pretrained(name: str) -> tuple[Any, Any]:
+def load_pretrained(name: str, layers: int | None = None) -> tuple[Any, Any]:
     """The network, in float32, and the tokenizer of a Hub id or a folder."""
     try:
         with _quiet():
@@ -23,6 +23,8 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
             if config.is_encoder_decoder:
                 raise ValueError("it is an encoder-decoder, and tagging needs an encoder")
             config.update({key: 0.0 for key in _ATTENTION_DROPOUTS if hasattr(config, key)})
+            if layers:
+                _keep_layers(config, layers)
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
                 raise ValueError("it has no tokenizer that the tokenizers library can run")
@@ -60,6 +62,14 @@ def build(description: bytes) -> Any:
             config, dtype=torch.float32, trust_remote_code=False
         )
     return _without_pooler(network)
+
+
+def _keep_layers(config: Any, count: int) -> None:
+    if count > config.num_hidden_layers:
+        raise ValueError(f"it has only {config.num_hidden_layers} layers")
+    config.num_hidden_layers = count
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[:count]
 
 
 def _architecture(settings: dict[str, Any]) -> dict[str, Any]:

@@ -1,20 +1,30 @@
-"""A pretrained transformer, read at the first piece of each word."""
+"""A pretrained transformer, whose pieces are pooled into words."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from neuraltag.config.models import TransformerConfig
 from neuraltag.encoders import pretrained
 from neuraltag.encoders.base import NeuralEncoder, Recipe
+from neuraltag.encoders.bfloat16 import NarrowLinear
+from neuraltag.encoders.dropout import Dropout
+from neuraltag.encoders.fine_tuning import (
+    checkpoint_gradients,
+    freeze,
+    only_rows_trained,
+    plain_attention,
+)
+from neuraltag.encoders.recurrent import BothWays
 from neuraltag.errors import ConfigError
-from neuraltag.features.batching import MAX_POSITIONS
-from neuraltag.features.subwords import SubwordFeaturizer
+from neuraltag.features.subwords import TAGGED_AT_ONCE, SubwordFeaturizer, group_windows
 from neuraltag.sentence import Sentence
 
 SMALLEST_WINDOW, LARGEST_WINDOW = 64, 512  # unless the config gives one
@@ -23,15 +33,21 @@ logger = logging.getLogger(__name__)
 
 
 class Transformer(NeuralEncoder):
+    featurizer: SubwordFeaturizer
+
     def __init__(
         self, config: TransformerConfig, featurizer: SubwordFeaturizer, network: Any, num_tags: int
     ) -> None:
         super().__init__()
+        self.config = config
         self.featurizer = featurizer
+        self.bfloat16 = False
         self.network = network
         width = network.config.hidden_size
-        self.dropout = nn.Dropout(config.dropout)
-        self.output = nn.Linear(width, num_tags)
+        self.dropout = Dropout(config.dropout)
+        self.lstm = BothWays(width, config.lstm_size) if config.lstm_size else None
+        self.output = nn.Linear(2 * config.lstm_size if config.lstm_size else width, num_tags)
+        _replace_modules(network, nn.Dropout, lambda dropout: Dropout(dropout.p))
         # Narrow encoders need larger steps: 5e-5 for BERT-base, and 2e-4 at half its width.
         rate = min(5e-5 * (768 / width) ** 2, 1e-3)
         self.recipe = Recipe(epochs=3, batch_size=16, learning_rate=rate)
@@ -40,7 +56,7 @@ class Transformer(NeuralEncoder):
     def create(
         cls, config: TransformerConfig, sentences: Sequence[Sentence], num_tags: int
     ) -> Self:
-        network, tokenizer = pretrained.load_pretrained(config.pretrained)
+        network, tokenizer = pretrained.load_pretrained(config.pretrained, config.layers)
         limit = min(tokenizer.model_max_length, _positions(network))
         if config.window and config.window > limit:
             raise ConfigError(f"model.window: {config.pretrained} reads at most {limit} subwords.")
@@ -50,6 +66,7 @@ class Transformer(NeuralEncoder):
             tokenizer.pad_token_id,
             tokenizer.unk_token_id,
         )
+        featurizer = replace(featurizer, context=config.context)
         if (share := featurizer.unknown_share(sentences[:1000])) > 0.2:
             logger.warning(
                 f"model.pretrained: the vocabulary of {config.pretrained} lacks {share:.0%} of the "
@@ -70,13 +87,64 @@ class Transformer(NeuralEncoder):
         super().save(folder)
         (folder / "encoder.json").write_text(pretrained.describe(self.network))
 
-    def forward(self, pieces: Tensor, attention_mask: Tensor, first_pieces: Tensor) -> Tensor:
-        rows = max(1, MAX_POSITIONS // pieces.shape[1])  # a long text has any number of windows
-        scores = [
-            self.output(self.dropout(self.network(input_ids=ids, attention_mask=mask)[0]))
-            for ids, mask in zip(pieces.split(rows), attention_mask.split(rows), strict=True)
-        ]
-        return nn.functional.embedding(first_pieces, torch.cat(scores).flatten(0, 1))
+    def forward(
+        self, pieces: Tensor, attention_mask: Tensor, first_pieces: Tensor, piece_counts: Tensor
+    ) -> Tensor:
+        if pieces.is_cpu and not self.training:
+            states = torch.zeros(*pieces.shape, self.network.config.hidden_size)
+            for rows, width in group_windows(attention_mask.numpy()):
+                group = pieces[rows, :width], attention_mask[rows, :width]
+                states[rows, :width] = self.read(*group)
+        else:
+            most = max(1, TAGGED_AT_ONCE // pieces.shape[1])  # a long text has many windows
+            states = torch.cat([*map(self.read, pieces.split(most), attention_mask.split(most))])
+        return self.score(states, first_pieces, piece_counts)
+
+    def read(self, pieces: Tensor, attention_mask: Tensor) -> Tensor:
+        """The state of each piece: [R, L, width]."""
+        with torch.autocast(pieces.device.type, torch.bfloat16) if self.bfloat16 else nullcontext():
+            states: Tensor = self.network(input_ids=pieces, attention_mask=attention_mask)[0]
+        return states.float()
+
+    def score(self, states: Tensor, first_pieces: Tensor, piece_counts: Tensor) -> Tensor:
+        """From the states of the pieces to the emissions of the words."""
+        words = embedding(first_pieces, states.flatten(0, 1))
+        if self.config.pooling == "mean":
+            sums, counts = states.cumsum(1).flatten(0, 1), piece_counts.clamp(min=1)
+            others = embedding(first_pieces + counts - 1, sums) - embedding(first_pieces, sums)
+            words = (words + others) / counts[:, :, None]
+        if self.lstm:
+            words = self.lstm(self.dropout(words), (piece_counts > 0).sum(1))
+        emissions: Tensor = self.output(self.dropout(words))
+        return emissions
+
+    def prepare_to_tag(self, device: torch.device, bfloat16: bool) -> None:
+        if bfloat16:
+            self.bfloat16 = True
+            _replace_modules(self.network, nn.Linear, NarrowLinear)
+
+    @contextmanager
+    def being_trained(self, sentences: Sequence[Sentence], device: torch.device) -> Iterator[None]:
+        config, network = self.config, self.network
+        if config.gradient_checkpointing:
+            checkpoint_gradients(network)
+        with ExitStack() as changes:
+            if device.type == "cpu":
+                changes.enter_context(plain_attention(network))
+            if config.frozen_layers is not None:
+                freeze(network, config.frozen_layers)
+            elif type(table := network.get_input_embeddings()) is nn.Embedding:
+                used = self.featurizer.pieces_in(sentences)
+                changes.enter_context(only_rows_trained(table, used))
+            yield
+
+
+def _replace_modules(
+    network: nn.Module, kind: type[nn.Module], replacement: Callable[[Any], nn.Module]
+) -> None:
+    for name, module in list(network.named_modules()):
+        if type(module) is kind:  # a subclass may do something else
+            network.set_submodule(name, replacement(module).train(module.training))
 
 
 def _positions(network: Any) -> int:

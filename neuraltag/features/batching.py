@@ -1,5 +1,6 @@
 """Batches of similar length, so that little is spent on padding."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ def batch_by_size(
     max_sentences: int,
     shuffler: np.random.Generator | None = None,
     max_positions: int = MAX_POSITIONS,
+    max_padding: float = math.inf,
 ) -> list[list[int]]:
     """Indices into `sizes`, each in one batch.
 
@@ -20,10 +22,13 @@ def batch_by_size(
     """
     order = shuffler.permutation(len(sizes)).tolist() if shuffler else range(len(sizes))
     batches: list[list[int]] = []
+    filled = 0
     for index in sorted(order, key=sizes.__getitem__):
-        count = len(batches[-1]) + 1 if batches else max_sentences + 1
-        if count > max_sentences or count * sizes[index] > max_positions:
+        count, size = len(batches[-1]) + 1 if batches else max_sentences + 1, sizes[index]
+        filled += size
+        if count > max_sentences or count * size > min(max_positions, filled + max_padding):
             batches.append([])
+            filled = size
         batches[-1].append(index)
     if shuffler:
         batches = [batches[index] for index in shuffler.permutation(len(batches))]

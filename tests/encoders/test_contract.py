@@ -9,7 +9,8 @@ import torch
 import neuraltag
 from neuraltag import Sentence
 from neuraltag.features.base import word_mask
-from neuraltag.storage import restore
+from neuraltag import storage
+from neuraltag.manifest import Manifest
 from neuraltag.training.batches import Batches
 from tests.conftest import FAMILIES
 from tests.examples import SENTENCES, config_for
@@ -85,9 +86,9 @@ def test_empty_input_gives_empty_results(tagger):
 )
 def test_the_probabilities_in_tagging_are_those_of_the_loss(name, tmp_path, trained):
     plain = [Sentence(s.words, [tag[-3:] for tag in s.tags]) for s in SENTENCES]  # no constraints
-    model = restore(trained(name)[1]).model.config
+    model = restore(trained(name)[1]).config
     tagger = neuraltag.train(config_for(model, plain, epochs=1) | {"output": tmp_path / "out"})
-    model, words = restore(tmp_path / "out").model.eval(), ["in", "New", "Oslo"]
+    model, words = restore(tmp_path / "out").eval(), ["in", "New", "Oslo"]
     taggings = next(tagger.pipe([Sentence(words), plain[-1]], n_best=27)).n_best
     inputs = {key: torch.from_numpy(a) for key, a in tagger.featurizer([Sentence(words)]).items()}
     for tagging in taggings:
@@ -99,7 +100,7 @@ def test_the_probabilities_in_tagging_are_those_of_the_loss(name, tmp_path, trai
 
 @pytest.mark.parametrize("name", NEURAL)
 def test_every_trainable_parameter_gets_a_gradient(trained, name):
-    model = restore(trained(name)[1]).model.train()
+    model = restore(trained(name)[1]).train()
     batch = next(iter(Batches(model, SENTENCES, 36).loader()))
     model.loss(model(batch.inputs), batch.tags, batch.mask).backward()
     for key, parameter in model.named_parameters():

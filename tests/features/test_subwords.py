@@ -4,9 +4,9 @@ from itertools import accumulate
 import pytest
 from transformers import AutoTokenizer
 
+import neuraltag
 from neuraltag import Sentence
 from neuraltag.features.subwords import SubwordFeaturizer, windows
-from neuraltag.storage import restore
 from tests.conftest import FAMILIES
 
 
@@ -26,7 +26,7 @@ def test_windows_ask_about_each_word_once_and_give_it_context():
         sizes = [rng.randint(1, min(longest, room // 2)) for _ in range(rng.randint(1, 150))]
         offsets = [0, *accumulate(sizes)]
         asked = []
-        for start, first, last, stop in windows(offsets, room):
+        for start, first, last, stop in windows(offsets, room, range(len(sizes))):
             assert start <= first < last <= stop
             assert offsets[stop] - offsets[start] <= room
             if longest == 1:
@@ -45,7 +45,7 @@ def test_words_get_the_pieces_that_they_have_in_running_text(pair):
 def test_a_byte_level_model_keeps_its_pieces_after_loading(trained, tiny_encoder):
     tagger, folder = trained("roberta")
     expected = [AutoTokenizer.from_pretrained(tiny_encoder("roberta"))(" in Oslo").input_ids]
-    for featurizer in (tagger.featurizer, restore(folder).model.encoder.featurizer):
+    for featurizer in (tagger.featurizer, neuraltag.load(folder).featurizer):
         assert featurizer([Sentence(["in", "Oslo"])])["pieces"].tolist() == expected
 
 
