@@ -51,6 +51,4 @@ def open_folder(folder: Path, device: str, precision: Precision = "auto") -> Tag
     from neuraltag.inference import make_tagger
     from neuraltag.model import choose_device
 
-    return make_tagger(
-        storage.restore(manifest, folder), manifest, choose_device(device), precision
-    )
+    return make_tagger(storage.restore(folder), manifest, choose_device(device), precision)

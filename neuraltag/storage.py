@@ -24,8 +24,9 @@ def save(model: Model, manifest: Manifest, folder: Path) -> None:
         raise ModelError(f"Cannot save the model in {folder}: {error}.") from error
 
 
-def restore(manifest: Manifest, folder: Path) -> Model:
+def restore(folder: Path) -> Model:
     """The model in a folder, whole, or else a ModelError."""
+    manifest = Manifest.read(folder)
     if not (folder / WEIGHTS).is_file():
         raise ModelError(f"{folder} has no {WEIGHTS}. Weights in a pickle are never opened.")
     with damage_reported(folder):

@@ -32,7 +32,7 @@ class NarrowLinear(nn.Module):
         return vars(self) | {"weight": self.weight.to_dense()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state | {"weight": _laid_out(state["weight"])})
+        vars(self).update(state, weight=_laid_out(state["weight"]))
 
 
 def _laid_out(weight: Tensor) -> Tensor:

@@ -41,7 +41,7 @@ class Transformer(NeuralEncoder):
         super().__init__()
         self.config = config
         self.featurizer = featurizer
-        self.bfloat16 = False
+        self.is_narrow = False
         self.network = network
         width = network.config.hidden_size
         self.dropout = Dropout(config.dropout)
@@ -102,7 +102,9 @@ class Transformer(NeuralEncoder):
 
     def read(self, pieces: Tensor, attention_mask: Tensor) -> Tensor:
         """The state of each piece: [R, L, width]."""
-        with torch.autocast(pieces.device.type, torch.bfloat16) if self.bfloat16 else nullcontext():
+        with (
+            torch.autocast(pieces.device.type, torch.bfloat16) if self.is_narrow else nullcontext()
+        ):
             states: Tensor = self.network(input_ids=pieces, attention_mask=attention_mask)[0]
         return states.float()
 
@@ -120,7 +122,7 @@ class Transformer(NeuralEncoder):
 
     def prepare_to_tag(self, device: torch.device, bfloat16: bool) -> None:
         if bfloat16:
-            self.bfloat16 = True
+            self.is_narrow = True
             _replace_modules(self.network, nn.Linear, NarrowLinear)
 
     @contextmanager

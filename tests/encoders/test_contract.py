@@ -9,8 +9,7 @@ import torch
 import neuraltag
 from neuraltag import Sentence
 from neuraltag.features.base import word_mask
-from neuraltag import storage
-from neuraltag.manifest import Manifest
+from neuraltag.storage import restore
 from neuraltag.training.batches import Batches
 from tests.conftest import FAMILIES
 from tests.examples import SENTENCES, config_for

@@ -83,7 +83,7 @@ def test_only_the_second_order_sees_two_tags_back():
 
 @pytest.mark.parametrize("name", ["hmm", "hmm order=2"])
 def test_the_probabilities_of_all_sentences_sum_to_one(trained, name):
-    model = restore(trained(name)[1]).model
+    model = restore(trained(name)[1])
     any_word = model({"symbols": torch.arange(len(model.encoder.emissions))}).logsumexp(0)
     mask = torch.ones(300, 300).tril().bool()  # a sentence of each length
     log_p = Chain(any_word.expand(300, 300, -1), mask, model.transitions()).log_partition()
@@ -105,7 +105,7 @@ def test_baum_welch_with_more_states_than_symbols_stays_a_distribution(tmp_path)
     shuffler = random.Random(0)
     texts = [" ".join(shuffler.choices(["a b", "a a b"], k=9)) for _ in range(30)]
     train({"states": 5}, tmp_path / "out", unlabelled=texts)
-    model, curve = restore(tmp_path / "out").model, losses(tmp_path / "out")
+    model, curve = restore(tmp_path / "out"), losses(tmp_path / "out")
     assert all(later <= earlier for earlier, later in pairwise(curve))
     assert curve[-1] < 0.5 < math.log(2) < curve[0]
     between, start, end = model.transitions()
