@@ -11,7 +11,6 @@ from neuraltag.tagged import TaggedText
 from neuraltag.tagger import Tagger
 
 TURN = 8000  # characters: enough for a transformer's full speed, and about a second of its time
-MAX_REQUESTS, MAX_CHARACTERS = 1000, 16 * 2**20  # in a queue
 PATIENCE, MAX_PAUSE = 0.1, 0.05  # between turns: a share of the last one's time, and seconds
 
 
@@ -43,13 +42,8 @@ class Batcher:
         self._tagger = tagger
         self._jobs: deque[Job] = deque()  # in the order in which they are next served
         self._arrival = asyncio.Event()
-        self.requests = self._characters = 0
 
     def submit(self, job: Job) -> None:
-        if self.requests >= MAX_REQUESTS or self._characters + job.size > MAX_CHARACTERS:
-            raise asyncio.QueueFull
-        self._count(job, 1)
-        job.answer.add_done_callback(lambda _: self._count(job, -1))
         self._jobs.append(job)
         self._arrival.set()
 
@@ -63,10 +57,6 @@ class Batcher:
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(PATIENCE * (time.monotonic() - start), MAX_PAUSE)):
                     await self._wait_for(len(self._jobs) + answered)
-
-    def _count(self, job: Job, sign: int) -> None:
-        self.requests += sign
-        self._characters += sign * job.size
 
     async def _wait_for(self, jobs: int) -> None:
         while len(self._jobs) < jobs:

@@ -1,6 +1,7 @@
 """One model for short and long texts at once."""
 
 import asyncio
+from bisect import bisect_left
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -14,36 +15,44 @@ from neuraltag.features.base import Inputs
 from neuraltag.serve.batching import TURN, Batcher, Job
 from neuraltag.tagger import Tagger
 
-SAMPLE = "On 3 May, Dr. Ann Sørli-Lee didn't leave Oslo for the U.S. She was in 北京 with 1,200 others."
+LONGEST = (TURN, 8 * TURN, 64 * TURN)  # the texts of each lane but the last, in characters
+MAX_REQUESTS, MAX_CHARACTERS = 1000, 16 * 2**20  # waiting, in all lanes together
+SAMPLE = (
+    "On 3 May, Dr. Ann Sørli-Lee didn't leave Oslo for the U.S. She was in 北京 with 1,200 others."
+)
 
 
 class Lanes:
-    """A text is tagged whole, so requests with one longer than a turn have their own queue.
+    """A text is tagged whole, so a request queues only with those whose texts are about as long.
 
-    The two queues' forward passes alternate on one thread, as a runtime may not allow two at once.
+    The lanes' forward passes alternate on one thread, as a runtime may not allow two at once.
     """
 
     def __init__(self, tagger: Tagger) -> None:
         thread = ThreadPoolExecutor(1, "model")
         shared = replace(tagger, emit=lambda *batch: thread.submit(tagger.emit, *batch).result())
         warm_up(shared)
-        self._short, self._long = Batcher(shared), Batcher(shared)
-
-    @property
-    def requests(self) -> int:
-        return self._short.requests + self._long.requests
+        self._lanes = [Batcher(shared) for _ in range(len(LONGEST) + 1)]
+        self.requests = self._characters = 0
 
     def submit(self, job: Job) -> None:
-        is_long = max(map(len, job.texts), default=0) > TURN
-        (self._long if is_long else self._short).submit(job)
+        if self.requests >= MAX_REQUESTS or self._characters + job.size > MAX_CHARACTERS:
+            raise asyncio.QueueFull
+        self._count(job, 1)
+        job.answer.add_done_callback(lambda _: self._count(job, -1))
+        self._lanes[bisect_left(LONGEST, max(map(len, job.texts), default=0))].submit(job)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(lane.run()) for lane in (self._short, self._long)]
+            tasks = [group.create_task(lane.run()) for lane in self._lanes]
             yield
             for task in tasks:
                 task.cancel()
+
+    def _count(self, job: Job, sign: int) -> None:
+        self.requests += sign
+        self._characters += sign * job.size
 
 
 def warm_up(tagger: Tagger) -> None:

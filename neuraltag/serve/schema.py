@@ -12,7 +12,7 @@ UPLOAD_SECONDS = 30
 
 REFUSALS = {
     408: f"The body took over {UPLOAD_SECONDS} seconds to arrive.",
-    413: f"A request may have {MAX_BYTES // 2**20} MiB and {MAX_TEXTS:,} texts. Send fewer at once.",
+    413: f"A request may have {MAX_BYTES // 2**20} MiB and {MAX_TEXTS:,} texts. Split it up.",
     422: "The body is malformed, or the model cannot tag one of its texts.",
     500: "Tagging failed. The server's log has the cause.",
     503: "Too much is waiting to be tagged. Try again shortly.",

@@ -1,0 +1,98 @@
+"""A model folder's README.md, which the Hugging Face Hub shows as its card."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from neuraltag.manifest import Manifest
+
+KINDS = {
+    "hmm": "Hidden Markov model",
+    "features": "Feature-based tagger",
+    "bilstm": "BiLSTM tagger",
+    "transformer": "Transformer tagger",
+}
+_HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+
+
+def write_card(manifest: Manifest, folder: Path) -> None:
+    environment = Environment(
+        loader=PackageLoader("neuraltag", "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"code": _code, "cell": _cell, "public": _public}
+    title, training = KINDS.get(manifest.model.type, "Tagger"), manifest.training
+    card = environment.get_template("card.md.jinja").render(
+        front_matter=yaml.safe_dump(_metadata(manifest, title), sort_keys=False),
+        title=title,
+        model=manifest.model,
+        tagset=manifest.tagset(),
+        data=training.get("data", {}),
+        scores=training.get("scores", {}),
+        settings=_facts({"type": manifest.model.type} | manifest.model.model_dump() | training),
+        export=None if manifest.export is None else _facts(manifest.export),
+    )
+    (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+def _metadata(manifest: Manifest, title: str) -> dict[str, Any]:
+    metadata: dict[str, Any] = {
+        "library_name": "neuraltag",
+        "pipeline_tag": "token-classification",
+        "tags": ["neuraltag", "sequence-tagging", manifest.model.type],
+    }
+    if _is_hub_id(pretrained := getattr(manifest.model, "pretrained", "")):
+        metadata["base_model"] = pretrained
+    scores = manifest.training.get("scores", {})
+    if scores and manifest.export is None:  # an exported model's own scores may differ
+        data = manifest.training.get("data", {})
+        results = [_result(split, data.get(split, {}), own) for split, own in scores.items()]
+        metadata["model-index"] = [{"name": title, "results": results}]
+    return metadata
+
+
+def _result(split: str, data: Mapping[str, Any], scores: Mapping[str, Any]) -> dict[str, Any]:
+    name = _public(data.get("source") or "unknown")
+    identifier = name if _HUB_ID.fullmatch(name) else "custom"  # the Hub refuses other spellings
+    metrics = [key for key in ("f1", "precision", "recall", "accuracy") if key in scores]
+    return {
+        "task": {"type": "token-classification"},
+        "dataset": {"name": name, "type": identifier, "split": split},
+        "metrics": [{"type": key, "value": round(float(scores[key]), 4)} for key in metrics],
+    }
+
+
+def _facts(values: Mapping[str, Any]) -> dict[str, str]:
+    """Those that are single values, as text."""
+    return {
+        name: f"{value:.4g}" if isinstance(value, float) else _public(str(value))
+        for name, value in values.items()
+        if isinstance(value, str | int | float | Path)
+    }
+
+
+def _is_hub_id(name: str) -> bool:
+    return len(name) < 200 and bool(_HUB_ID.fullmatch(name)) and not Path(name).exists()
+
+
+def _public(name: str) -> str:
+    """A path's folders say too much about the machine that it is on."""
+    return name if _is_hub_id(name) else PureWindowsPath(name).name  # which splits at / and \
+
+
+def _code(text: str) -> str:
+    """A code span, in which Markdown finds no link, tag, emoji or formula."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text) or " "
+    fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
+    return f"{fence} {shown} {fence}" if "`" in shown else f"`{shown}`"
+
+
+def _cell(text: str) -> str:
+    return _code(text).replace("|", r"\|")
