@@ -24,4 +24,4 @@ def serve(
     from neuraltag.serve.server import listen, run
 
     with listen(host, port) as listener:  # first, as a model may take long to load
-        run(load(model, device=device), listener)
+        run(lambda: load(model, device=device), listener)

@@ -68,6 +68,13 @@ def test_an_oversized_body_is_refused_before_it_ends(client):
         assert connection.recv(12) == b"HTTP/1.1 413"
 
 
+def test_a_client_that_reads_only_after_sending_sees_the_413(client):
+    size = 5 * schema.MAX_BYTES
+    with connect(client, b"Connection: close\r\nContent-Length: %d" % size) as connection:
+        connection.sendall(b" " * size)
+        assert connection.recv(12) == b"HTTP/1.1 413"
+
+
 def test_a_stalled_upload_gets_408(client, monkeypatch):
     monkeypatch.setattr(schema, "UPLOAD_SECONDS", 0.01)
     with connect(client, b"Content-Length: 10") as connection:

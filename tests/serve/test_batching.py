@@ -1,3 +1,4 @@
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -92,16 +93,20 @@ def test_a_request_with_many_texts_lets_others_pass(send, gate):
     assert [result["text"] for result in results(large)] == texts
 
 
-def test_a_long_text_lets_others_pass_between_its_batches(send, gate, tagger, monkeypatch):
-    monkeypatch.setattr(type(tagger.featurizer), "is_light", False)  # for smaller batches
-    text = "Ann left Oslo. " * 5000
-    large, small = send(text), send("Bob came")
-    while not small.done():
-        gate.passes.release()
-        time.sleep(0.05)
-    assert not large.done()
-    gate.open()
-    assert results(large)[0]["tags"] == tagger(text).tags
+def test_a_long_text_holds_up_no_shorter_one(client, tagger, monkeypatch):
+    def slow(self, texts, **options):
+        assert long not in texts or finish.wait(120)
+        return pipe(self, texts, **options)
+
+    long, finish, pipe = "Ann left Oslo. " * 5000, threading.Event(), Tagger.pipe
+    monkeypatch.setattr(Tagger, "pipe", slow)
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(client.post, "/tag", json={"texts": [long]})
+        wait_until(lambda: waiting(client))
+        for text in (long[:20], long[:20_000]):
+            assert client.post("/tag", json={"texts": [text]}).is_success
+        finish.set()
+        assert results(answer) == [tagger(long).to_dict()]
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_CHARACTERS", 10)])

@@ -43,10 +43,17 @@ def test_a_busy_port_is_reported_before_the_model_is_opened():
             command.serve("no-such-model", port)
 
 
+def test_a_missing_model_is_one_message(tmp_path):
+    arguments = [sys.executable, "-m", "neuraltag", "serve", tmp_path / "absent", "--port", "0"]
+    stopped = subprocess.run(arguments, capture_output=True, text=True)
+    assert (stopped.returncode, len(stopped.stderr.splitlines())) == (2, 1)
+
+
 def test_answers_are_not_held_back_by_nagles_algorithm():
     with listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
-        with listener.accept()[0] as connection:
-            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        connection, _ = listener.accept()
+    with connection:
+        assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_missing_extra_is_named(monkeypatch):
