@@ -4,6 +4,7 @@ import asyncio
 import logging
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse
@@ -70,11 +71,12 @@ def create_app(tagger: Tagger) -> FastAPI:
 
 
 async def _answer(lanes: Lanes, job: Job, request: Request) -> list[bytes]:
-    departure = asyncio.ensure_future(request.receive())  # after the body, only that can come
+    departure = asyncio.ensure_future(request.receive())  # only a disconnection follows a body
     try:
         lanes.submit(job)
-        await asyncio.wait([job.answer, departure], return_when=asyncio.FIRST_COMPLETED)
-        if not job.answer.cancel():
+        either: list[asyncio.Future[Any]] = [job.answer, departure]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        if not job.answer.cancel():  # which fails once there is an answer
             return job.answer.result()
     except asyncio.QueueFull:
         raise Refusal(503) from None

@@ -4,7 +4,8 @@ import asyncio
 import json
 import time
 from collections import deque
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 from neuraltag.tagged import TaggedText
@@ -36,10 +37,10 @@ Turn = dict[Job, list[int]]  # which texts of which jobs
 
 
 class Batcher:
-    """A queue of jobs. It lives on the event loop, and tags in a thread."""
+    """A queue of jobs. It lives on the event loop, and tags in the given thread or a new one."""
 
-    def __init__(self, tagger: Tagger) -> None:
-        self._tagger = tagger
+    def __init__(self, tagger: Tagger, thread: ThreadPoolExecutor | None = None) -> None:
+        self._tagger, self._thread = tagger, thread
         self._jobs: deque[Job] = deque()  # in the order in which they are next served
         self._arrival = asyncio.Event()
 
@@ -81,7 +82,8 @@ class Batcher:
 
     async def _serve(self, turn: Turn) -> int:
         """Tag a turn's texts, answer the jobs that this ends, and give their number."""
-        await asyncio.to_thread(self._tag, turn)
+        with nullcontext(self._thread) if self._thread else ThreadPoolExecutor(1) as thread:
+            await asyncio.wrap_future(thread.submit(self._tag, turn))
         ended = [job for job in turn if (job.error or not job.untagged) and not job.answer.done()]
         for job in ended:
             if job.error:

@@ -1,6 +1,7 @@
 """One model for short and long texts at once."""
 
 import asyncio
+import threading
 from bisect import bisect_left
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
@@ -25,14 +26,16 @@ SAMPLE = (
 class Lanes:
     """A text is tagged whole, so a request queues only with those whose texts are about as long.
 
-    The lanes' forward passes alternate on one thread, as a runtime may not allow two at once.
+    The lanes run side by side. Only the first keeps its thread: each thread that has computed
+    holds its own OpenMP workers, and a second set doubles the time of a short text.
     """
 
     def __init__(self, tagger: Tagger) -> None:
-        thread = ThreadPoolExecutor(1, "model")
-        shared = replace(tagger, emit=lambda *batch: thread.submit(tagger.emit, *batch).result())
-        warm_up(shared)
-        self._lanes = [Batcher(shared) for _ in range(len(LONGEST) + 1)]
+        if tagger.manifest.export is not None:
+            tagger = _one_pass_at_a_time(tagger)
+        thread = ThreadPoolExecutor(1)
+        thread.submit(_warm_up, tagger).result()
+        self._lanes = [Batcher(tagger, thread), *(Batcher(tagger) for _ in LONGEST)]
         self.requests = self._characters = 0
 
     def submit(self, job: Job) -> None:
@@ -55,7 +58,18 @@ class Lanes:
         self._characters += sign * job.size
 
 
-def warm_up(tagger: Tagger) -> None:
+def _one_pass_at_a_time(tagger: Tagger) -> Tagger:
+    """Unlike torch, an exported model's runtime may reuse its buffers from call to call."""
+    lock = threading.Lock()
+
+    def emit(inputs: Inputs, mask: Array) -> Array:
+        with lock:
+            return tagger.emit(inputs, mask).copy()
+
+    return replace(tagger, emit=emit)
+
+
+def _warm_up(tagger: Tagger) -> None:
     """Run each kernel once. Random scores make sure that there are entities to weigh."""
 
     def emit(inputs: Inputs, mask: Array) -> Array:

@@ -33,9 +33,7 @@ def listen(host: str, port: int) -> socket.socket:
 def run(load: Callable[[], Tagger], listener: socket.socket) -> None:
     """Serve until SIGTERM or Ctrl-C, and then finish the requests that were accepted."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would wait for the model to load
-    # Each thread that has computed keeps its own OpenMP workers, and a second set doubles the time
-    # of a short text. So the thread that loads must end before the one that tags starts.
-    with ThreadPoolExecutor(1) as thread:
+    with ThreadPoolExecutor(1) as thread:  # its OpenMP workers end with it: see `Lanes`
         tagger = thread.submit(load).result()
     config = uvicorn.Config(create_app(tagger), log_level="warning", access_log=False)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn passes it on when it is done

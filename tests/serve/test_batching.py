@@ -93,20 +93,35 @@ def test_a_request_with_many_texts_lets_others_pass(send, gate):
     assert [result["text"] for result in results(large)] == texts
 
 
-def test_a_long_text_holds_up_no_shorter_one(client, tagger, monkeypatch):
-    def slow(self, texts, **options):
-        assert long not in texts or finish.wait(120)
-        return pipe(self, texts, **options)
+def test_a_long_text_holds_up_no_shorter_one(serve, tagger):
+    def slow(inputs, mask):
+        assert mask.size < 20_000 or finish.wait(120)
+        return tagger.emit(inputs, mask)
 
-    long, finish, pipe = "Ann left Oslo. " * 5000, threading.Event(), Tagger.pipe
-    monkeypatch.setattr(Tagger, "pipe", slow)
+    long, finish = "Ann left Oslo " * 7000, threading.Event()
+    client = serve(replace(tagger, emit=slow))
     with ThreadPoolExecutor() as pool:
         answer = pool.submit(client.post, "/tag", json={"texts": [long]})
         wait_until(lambda: waiting(client))
         for text in (long[:20], long[:20_000]):
             assert client.post("/tag", json={"texts": [text]}).is_success
+        assert not answer.done()
         finish.set()
         assert results(answer) == [tagger(long).to_dict()]
+
+
+def test_an_exported_model_is_never_run_twice_at_once(serve, tagger):
+    def fragile(inputs, mask):
+        assert running.acquire(blocking=False)
+        time.sleep(0.2)
+        running.release()
+        return tagger.emit(inputs, mask)
+
+    running, manifest = threading.Lock(), tagger.manifest.model_copy(update={"export": {}})
+    client = serve(replace(tagger, emit=fragile, manifest=manifest))
+    with ThreadPoolExecutor() as pool:
+        answers = [pool.submit(client.post, "/tag", json={"texts": ["a " * n]}) for n in (1, 5000)]
+    assert all(map(results, answers))
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_CHARACTERS", 10)])
