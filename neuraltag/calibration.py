@@ -22,7 +22,7 @@ def fit_temperature(tagger: Tagger, dev: Sequence[Sentence]) -> float:
     also weigh the entities that the model misses, whose probabilities no user sees.
     """
     batches = [
-        (decoded, decoded.verdicts([dev[index].tags for index in indices]))
+        (decoded, decoded.verdicts([dev[index].tags for index in indices], tagger.tagset.unknown))
         for indices, decoded in tagger.decode(dev)
     ]
 

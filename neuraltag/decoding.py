@@ -13,6 +13,7 @@ from neuraltag.chain.scores import Array, Transitions
 from neuraltag.chain.viterbi import viterbi
 from neuraltag.tagged import Tagging
 from neuraltag.tags import Span, TagSet, find_spans
+from neuraltag.tags.partial import is_settled
 
 
 class Decoded:
@@ -56,13 +57,12 @@ class Decoded:
         """The probability of each of the batch's spans in turn or, for plain labels, each tag."""
         return self._span_probabilities() if self._tagset.has_spans else self._word_probabilities()
 
-    def verdicts(self, gold: Sequence[Sequence[str]]) -> tuple[Array, Array]:
+    def verdicts(self, gold: Sequence[Sequence[str]], unknown: str | None) -> tuple[Array, Array]:
         """Which of the `confidences` the gold tags prove right, and which wrong.
 
         A span is neither unless its words and their neighbours are known. To count those that the
         known words alone decide would favour one of the two verdicts.
         """
-        unknown = self._tagset.unknown
         if not self._tagset.has_spans:
             wanted = np.array(list(chain.from_iterable(gold)), object)
             right, is_known = np.equal(self._tagset.encode(wanted), self._ids), wanted != unknown
@@ -70,7 +70,7 @@ class Decoded:
             found = []
             for tags, spans in zip(gold, self.bare_spans, strict=True):
                 truth = set(find_spans(tags)) if spans else ()
-                found += [(s in truth, unknown not in _around(s, tags)) for s in spans]
+                found += [(s in truth, is_settled(s[:2], tags, unknown)) for s in spans]
             right, is_known = np.array(found, bool).reshape(-1, 2).T
         return right & is_known, ~right & is_known
 
@@ -107,7 +107,3 @@ class Decoded:
     def _split(self, running: Any) -> list[Any]:
         bounds = [0, *self._mask.sum(1).cumsum().tolist()]
         return [running[start:stop] for start, stop in pairwise(bounds)]
-
-
-def _around(span: Span, tags: Sequence[str]) -> Sequence[str]:
-    return tags[max(span.start - 1, 0) : span.end + 1]

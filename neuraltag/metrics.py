@@ -55,23 +55,34 @@ class Scores:
         return cls(tagset.has_spans, tagset.ids, tagset.unknown)
 
     def add(self, gold: Sequence[str], predicted: Sequence[str]) -> None:
-        """Count one sentence. A span is judged on its known words, if it has any."""
-        unknown = {i for i, tag in enumerate(gold) if tag == self.unknown}
-        self.words += len(gold) - len(unknown)
+        """Count one sentence."""
+        self.add_words(gold, predicted)
+        self.add_spans(gold, predicted)
+
+    def add_words(self, gold: Sequence[str], predicted: Sequence[str]) -> None:
+        self.words += len(gold) - gold.count(self.unknown)
         self.correct_words += sum(map(eq, gold, predicted))
         if self.known_tags is not None and gold != predicted:
             self.unseen_tags.update(
                 tag for tag in gold if tag not in self.known_tags and tag != self.unknown
             )
-        if self.has_spans:
-            gold = fill_unknown(gold, predicted, unknown) if unknown else gold
-            wanted = known(find_spans(gold), unknown)
-            found = wanted if gold == predicted else known(find_spans(predicted), unknown)
-            for span in wanted:
-                self._gold[span.label] += 1
-                self._correct[span.label] += span in found
-            for span in found:
-                self._predicted[span.label] += 1
+
+    def add_spans(
+        self, gold: Sequence[str], predicted: Sequence[str]
+    ) -> tuple[set[Span], set[Span]]:
+        """Gives the spans of each side. A span is judged on its known words, if it has any."""
+        if not self.has_spans:
+            return set(), set()
+        unknown = {i for i, tag in enumerate(gold) if tag == self.unknown}
+        gold = fill_unknown(gold, predicted, unknown) if unknown else gold
+        wanted = known(find_spans(gold), unknown)
+        found = wanted if gold == predicted else known(find_spans(predicted), unknown)
+        for span in wanted:
+            self._gold[span.label] += 1
+            self._correct[span.label] += span in found
+        for span in found:
+            self._predicted[span.label] += 1
+        return wanted, found
 
     @property
     def accuracy(self) -> float:

@@ -1,2 +1,37 @@
-def check() -> None:
-    raise NotImplementedError
+import json
+from typing import Annotated, Any
+
+import typer
+
+from neuraltag.cli.options import Device
+from neuraltag.cli.reading_options import takes_reading_options
+
+
+@takes_reading_options
+def check(
+    data: Annotated[
+        list[str],
+        typer.Argument(
+            help="Annotated files. The training file is the one so named, or else the first.",
+            show_default=False,
+        ),
+    ],
+    model: Annotated[
+        str | None,
+        typer.Option(help="Rank likely mistakes with this model, best not trained on the files."),
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every finding.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every finding as JSON.")] = False,
+    device: Device = "auto",
+    **options: Any,
+) -> None:
+    """Audit annotated data: sizes, repairs, repeats, rare labels, conflicts, likely mistakes."""
+    from neuraltag.audit.report import check
+    from neuraltag.cli.audit_display import show_report
+    from neuraltag.loading import load
+
+    report = check(*data, model=None if model is None else load(model, device=device), **options)
+    if as_json:
+        print(json.dumps(report.to_dict(), indent=2))
+    else:
+        show_report(report, everything)

@@ -1,43 +1,70 @@
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from neuraltag.cli.display import show_scores
-from neuraltag.cli.options import Device, Encoding, ModelFolder, WordColumn
-from neuraltag.errors import DataError
+from neuraltag.cli.options import Device
+from neuraltag.cli.reading_options import takes_reading_options
+from neuraltag.config.section import Precision
+from neuraltag.errors import ConfigError
 
 
+@takes_reading_options
 def evaluate(
-    model: ModelFolder,
-    data: Annotated[Path, typer.Argument(help="A CoNLL or CoNLL-U file.", show_default=False)],
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL DATA",
+            help="A model's folder or Hub id, and a file of gold tags.",
+            show_default=False,
+        ),
+    ] = None,
+    predictions: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Score this file, and give no MODEL. With no DATA either, each of its rows ends "
+            "in a gold tag and a predicted one, as for conlleval.",
+        ),
+    ] = None,
+    predicted_column: Annotated[
+        str | None, typer.Option(help="The predicted tags' column in that file.")
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Leave out ill-formed spans, as seqeval does.")
+    ] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON, with scores in 0..1.")
     ] = False,
-    tag_column: Annotated[
-        str | None, typer.Option(help="The tags' column, if not the one used in training.")
-    ] = None,
-    word_column: WordColumn = None,
-    encoding: Encoding = "utf-8",
     device: Device = "auto",
+    precision: Annotated[
+        Precision, typer.Option(help="auto may take a faster type than float32.")
+    ] = "auto",
+    **options: Any,
 ) -> None:
-    """Score a model on annotated data."""
-    from neuraltag.data.reading import read
+    """Score a model, or a file of predictions, on annotated data."""
+    from neuraltag.analysis.comparing import analyse
+    from neuraltag.cli.analysis_display import show_analysis
     from neuraltag.loading import load
 
-    tagger = load(model, device=device)
-    sentences = read(
+    given = arguments or []
+    has_model = len(given) == 2 and not Path(given[0]).is_file()
+    if not (has_model if predictions is None else len(given) < 2):
+        raise ConfigError(
+            "Give a model's folder and DATA; or DATA --predictions FILE; or only --predictions "
+            "FILE, if that holds the gold tags too."
+        )
+    data = given[-1] if given else None
+    analysis = analyse(
         data,
-        tag_column=tag_column or tagger.columns.tag_column,
-        word_column=word_column or tagger.columns.word_column,
-        encoding=encoding,
-        unknown_tag=tagger.columns.unknown_tag,
+        model=load(given[0], device=device, precision=precision) if has_model else None,
+        predictions=predictions,
+        predicted_column=predicted_column,
+        strict=strict,
+        **options,
     )
-    if not sentences:
-        raise DataError(f"{data} has no sentences.")
-    scores = tagger.evaluate(sentences)
     if as_json:
-        print(json.dumps(scores.to_dict(), indent=2))
+        print(json.dumps(analysis.to_dict(), indent=2))
     else:
-        show_scores(str(data), scores)
+        show_analysis(str(data or predictions), analysis)

@@ -1,0 +1,1 @@
+"""Scores, with the mistakes behind them. Start at `comparing`."""

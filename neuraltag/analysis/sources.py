@@ -1,0 +1,105 @@
+"""Gold tags and predictions as they are written, word for word."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from neuraltag.config.data import ReadOptions
+from neuraltag.config.parsing import validate
+from neuraltag.data.reading import examine, read_file
+from neuraltag.errors import ConfigError, DataError
+from neuraltag.sentence import Sentence
+from neuraltag.tagger import Tagger
+
+File = str | PathLike[str]
+
+
+def reading_options(given: Mapping[str, Any], model: Tagger | None) -> ReadOptions:
+    """What is not given is as it was in the model's training."""
+    if not isinstance(model, Tagger | None):
+        raise ConfigError(f"model must be a Tagger, not {model!r:.60}. Use neuraltag.load.")
+    remembered = model.manifest.model_dump(include={"columns"})["columns"] if model else {}
+    given = {key: value for key, value in given.items() if value is not None}
+    return validate(ReadOptions, remembered | given, "the options")
+
+
+def read_gold(data: File | Iterable[Sentence], options: ReadOptions) -> list[Sentence]:
+    if not isinstance(data, str | PathLike):
+        if (sentences := list(data)) and all(isinstance(s, Sentence) for s in sentences):
+            return sentences
+        raise DataError(f"Expected a file or a list of Sentence, not {sentences[:1]!r:.60}.")
+    path = Path(data).expanduser()
+    if path.is_file():  # a pipe can be read only once
+        examine(path, options).report()
+    return _read(path, options)
+
+
+def read_predictions(
+    source: File | Iterable[Sentence | Sequence[str]],
+    gold: list[Sentence],
+    options: ReadOptions,
+    column: int | str | None,
+) -> list[Sentence]:
+    """A second file has a layout of its own, except that `tag` keeps that of CoNLL-U."""
+    if isinstance(source, str | PathLike):
+        path = Path(source).expanduser()
+        is_conllu = ".conllu" in path.suffixes
+        own = {"tag_column": options.tag_column if column is None and is_conllu else column}
+        source = _read(path, reading_options(own, None))
+    predicted = []
+    for wanted, found in zip_longest(gold, source):
+        if wanted is None or found is None:
+            where = f", before {wanted.place()}" if wanted else f", after {len(gold):,} sentences"
+            raise DataError(f"The {'predictions' if wanted else 'gold tags'} end too soon{where}.")
+        if not isinstance(found, Sentence):
+            found = replace(wanted, tags=found)
+        _check_words(wanted, found)
+        predicted.append(found)
+    return predicted
+
+
+def read_both(
+    source: object, options: ReadOptions, column: int | str | None
+) -> tuple[list[Sentence], list[Sentence]]:
+    """conlleval's layout: each row ends in the gold tag and the predicted one."""
+    if not isinstance(source, str | PathLike):
+        raise ConfigError("These predictions hold no gold tags. Give those as the data.")
+    if options.tag_column is None:
+        options = options.model_copy(update={"tag_column": -2})
+    column = reading_options({"tag_column": -1 if column is None else column}, None).tag_column
+    advice = (
+        "Alone, a file of predictions needs a word, its gold tag and then its predicted tag on "
+        "each line. If the gold tags are in another file, give that too."
+    )
+    try:
+        gold = _read(Path(source).expanduser(), options)
+    except DataError as error:
+        raise DataError(f"{error} {advice}") from None
+    if column not in (gold[0].columns or {}):
+        raise DataError(f"{source} has no predicted tags in column {column!r}. {advice}")
+    return gold, [replace(s, tags=[*map(str.strip, (s.columns or {})[column])]) for s in gold]
+
+
+def _read(path: Path, options: ReadOptions) -> list[Sentence]:
+    if not (sentences := read_file(path, options)):
+        raise DataError(f"{path} has no sentences.")
+    return sentences
+
+
+def _check_words(gold: Sentence, predicted: Sentence) -> None:
+    if gold.words != predicted.words:
+        pairs = enumerate(zip_longest(gold.words, predicted.words))
+        position = next(position for position, (one, other) in pairs if one != other)
+        raise DataError(
+            f"{_describe(predicted, position)}, but {_describe(gold, position)}. "
+            "Predictions must be for the same words and sentences as the gold tags."
+        )
+
+
+def _describe(sentence: Sentence, position: int) -> str:
+    if position < len(sentence.words):
+        return f"{sentence.place(position)} has {sentence.words[position]!r:.60}"
+    return f"{sentence.place(-1)} ends a sentence"

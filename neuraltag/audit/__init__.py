@@ -1,0 +1,1 @@
+"""What may be wrong with annotated data. `report` gathers what the other modules find."""

@@ -1,0 +1,89 @@
+import json
+import sys
+
+import pytest
+
+from neuraltag.cli import main
+from tests.examples import SENTENCES
+
+CORPUS = "".join(
+    "".join(f"{word}\t{tag}\n" for word, tag in zip(s.words, s.tags, strict=True)) + "\n"
+    for s in SENTENCES
+)
+WRONG = CORPUS.replace("Oslo\tB-LOC", "Oslo\tB-PER", 1)
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["neuraltag", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def model(trained):
+    return trained("hmm")[1]
+
+
+def test_evaluate_shows_its_mode_errors_confusions_and_calibration(run, model, write):
+    path = write(WRONG)
+    out = run("evaluate", model, path, "--strict", "--precision", "float32")[1]
+    assert out.startswith("Mode: strict")
+    assert f"'Oslo' in {path}, line 3" in out
+    assert ["B-PER", "1", "36", ".", ".", "."] in map(str.split, out.splitlines())
+    result = json.loads(run("evaluate", model, path, "--json")[1])
+    assert (result["mode"], result["errors"]["type"]) == ("conlleval", 1)
+    assert f"Calibration error: {result['calibration_error']:.4f}" in out
+
+
+@pytest.mark.parametrize("format", ["conll"])
+def test_what_tag_writes_scores_as_the_model_does(run, model, write, format):
+    gold = write(WRONG)
+    predictions = write(run("tag", model, gold, "--format", format)[1], f"out.{format}")
+    direct = json.loads(run("evaluate", model, gold, "--json")[1])
+    later = json.loads(run("evaluate", gold, "--predictions", predictions, "--json")[1])
+    assert later == direct | {"calibration_error": None, "calibration": []}
+
+
+def test_evaluate_takes_the_reading_options(run, model, write):
+    path = write("S-PER x Ann\n- x é\n".encode("cp1252"))
+    options = "--word-column 2 --tag-column 0 --encoding cp1252 --unknown-tag - --scheme bioes"
+    result = json.loads(run("evaluate", model, path, "--json", *options.split())[1])
+    assert (result["words"], result["f1"], result["scheme"]) == (1, 1, "bioes")
+
+
+def test_many_tags_give_the_commonest_confusions(run, write):
+    rows = [f"w{i} T{i} T{i + i % 2}\n" for i in [*range(400), 7, 7]]
+    lines = run("evaluate", "--predictions", write("".join(rows)))[1].splitlines()
+    assert len(lines) < 30
+    assert next(line for line in lines if "%" in line).split() == ["T7", "T8", "3", "100%"]
+
+
+def test_check_is_short_unless_asked_for_everything(run, model, write):
+    files = write(CORPUS, "train.conll"), write(WRONG, "dev.conll")
+    out = run("check", *files, "--model", model)[1]
+    assert "also in the training file: 36 in file 2" in out
+    assert "file:  [Ann PER] left [Oslo PER] .\n    model: [Ann PER] left [Oslo LOC] ." in out
+    assert out.count("is also in") == 4
+    assert run("check", *files, "--all")[1].count("is also in") == 36
+    [doubt] = json.loads(run("check", *files, "--model", model, "--json")[1])["doubts"]
+    assert (doubt["place"], doubt["suggested"]) == (f"{files[1]}, line 3", SENTENCES[0].tags)
+
+
+def test_text_stays_text_in_both_commands(run, write):
+    path = write("\x1b[2J [red]\x1b[1m [/b]\n\n\x1b[2J [/b] [/b]\n")
+    for out in run("check", path, "--tag-column", 1)[1], run("evaluate", "--predictions", path)[1]:
+        assert "[red]\\x1b[1m" in out
+        assert "\x1b" not in out
+
+
+def test_a_wrong_form_of_evaluate_names_the_right_ones(run, model, write):
+    path = write(CORPUS)
+    for arguments in [], [path], [path, path], [model, path, "--predictions", path]:
+        code, out, err = run("evaluate", *arguments)
+        assert (code, out) == (2, "")
+        assert "DATA --predictions FILE" in err
