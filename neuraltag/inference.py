@@ -1,5 +1,6 @@
 """From a torch model to a Tagger."""
 
+import os
 from copy import deepcopy
 from functools import partial
 
@@ -13,6 +14,10 @@ from neuraltag.manifest import Manifest
 from neuraltag.model import Model
 from neuraltag.tagger import Tagger
 from neuraltag.weights import Weights
+
+# A forked worker has none of OpenMP's threads, and would wait for them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
 @torch.no_grad()

@@ -15,6 +15,8 @@ FAMILIES = {
     "distilbert": "distilbert/distilbert-base-uncased",
     "roberta": "FacebookAI/roberta-base",
     "xlm-roberta": "FacebookAI/xlm-roberta-base",
+    "modernbert": "answerdotai/ModernBERT-base",
+    "deberta": "FacebookAI/roberta-base",  # for its tokenizer alone
 }
 
 if not torch.cuda.is_available():
@@ -64,8 +66,15 @@ def tiny_encoder(tmp_path_factory):
 
         folder = tmp_path_factory.mktemp(family)
         config = AutoConfig.from_pretrained(FAMILIES[family])
+        if family == "deberta":
+            relative = {"relative_attention": True, "pos_att_type": ["p2c", "c2p"]}
+            config = AutoConfig.for_model("deberta-v2", position_buckets=16, **relative)
+            config.vocab_size, config.pad_token_id = 50265, 1
         sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
         config.update(sizes | {"intermediate_size": 32, "hidden_dim": 32})
+        if family == "modernbert":  # whose layers see far and near by turns
+            config.update({"num_hidden_layers": 2, "local_attention": 8})
+            config.layer_types = config.layer_types[:2]
         config.max_position_embeddings = 66
         torch.manual_seed(0)
         AutoModel.from_config(config).half().save_pretrained(folder)

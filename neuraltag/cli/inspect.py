@@ -12,9 +12,9 @@ def inspect(
     top: Annotated[int, typer.Option(min=1, help="How many of each to list.")] = 10,
 ) -> None:
     """List a tag's strongest transitions and, for a feature model, its strongest features."""
-    from neuraltag.loading import open_folder
+    from neuraltag.loading import open_tagger
 
-    tagger = open_folder(model, "cpu")  # this needs no feature function
+    tagger = open_tagger(model, "cpu")  # this needs no feature function
     lists = {"Transitions": tagger.strongest_transitions(tag, top)}
     if tagger.weights.features:
         lists["Features"] = tagger.strongest_features(tag, top)

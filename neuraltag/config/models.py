@@ -122,7 +122,12 @@ class FeaturesConfig(TrainableConfig):
         return self
 
 
-class BiLSTMConfig(TrainableConfig):
+class NeuralConfig(TrainableConfig):
+    start_from: str | None = Field(default=None, min_length=1)
+    """A trained model of this type, by folder or Hub id, to train further."""
+
+
+class BiLSTMConfig(NeuralConfig):
     type: Literal["bilstm"]
     word_size: PositiveInt = 100
     """The size of the learnt word embeddings."""
@@ -140,21 +145,21 @@ class BiLSTMConfig(TrainableConfig):
     """A text file of GloVe, word2vec or fastText vectors, which are added as fixed inputs."""
 
 
-class TransformerConfig(TrainableConfig):
+class TransformerConfig(NeuralConfig):
     type: Literal["transformer"]
-    pretrained: str = Field("google-bert/bert-base-cased", min_length=1)
+    pretrained: str = Field(default="google-bert/bert-base-cased", min_length=1)
     """A model's id on the Hugging Face Hub, or its folder."""
-    window: int | None = Field(None, ge=8)
+    window: int | None = Field(default=None, ge=8)
     """Subwords read at once. Left out, those of the longest training sentence, within 64 to 512."""
     dropout: Share = 0.1
     """Dropout on the encoder's output."""
     pooling: Literal["first", "mean"] = "first"
     """Read a word at its first subword, or as the mean of them all."""
-    context: int = Field(0, ge=0, le=256)
+    context: int = Field(default=0, ge=0, le=256)
     """How many words to read on either side of a sentence, from its own document."""
     layers: PositiveInt | None = None
     """Keep only so many of the encoder's layers, from the bottom."""
-    frozen_layers: int | None = Field(None, ge=0)
+    frozen_layers: int | None = Field(default=None, ge=0)
     """Leave the embeddings, and so many layers from the bottom, as they are."""
     lstm_size: PositiveInt | None = None
     """Put a BiLSTM over the words, of this size in each direction."""

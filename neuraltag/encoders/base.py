@@ -60,10 +60,15 @@ class NeuralEncoder(Encoder):
     recipe: Recipe
 
     def being_trained(
-        self, sentences: Sequence[Sentence], device: torch.device
+        self, config: Any, sentences: Sequence[Sentence], device: torch.device
     ) -> AbstractContextManager[None]:
         """Holds the encoder in the form that trains quickest on these sentences."""
         return nullcontext()
+
+    def take_output(self) -> tuple[Tensor, Tensor]:
+        """The weight [K, size] and bias [K] of each tag, for an `output` that replaces this one."""
+        weight, bias = self.output.weight, self.output.bias
+        return weight, torch.zeros(len(weight)) if bias is None else bias
 
 
 def encoder_class(name: str) -> type[Encoder]:

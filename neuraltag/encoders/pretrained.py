@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import torch
 import transformers
+from torch import nn
 from transformers.initialization import no_init_weights
 
 from neuraltag.errors import ModelError
@@ -17,51 +18,77 @@ _ATTENTION_DROPOUTS = ["attention_probs_dropout_prob", "attention_dropout"]
 
 def load_pretrained(name: str, layers: int | None = None) -> tuple[Any, Any]:
     """The network, in float32, and the tokenizer of a Hub id or a folder."""
-    try:
-        with _quiet():
-            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-            if config.is_encoder_decoder:
-                raise ValueError("it is an encoder-decoder, and tagging needs an encoder")
-            config.update({key: 0.0 for key in _ATTENTION_DROPOUTS if hasattr(config, key)})
-            if layers:
-                _keep_layers(config, layers)
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
-                raise ValueError("it has no tokenizer that the tokenizers library can run")
-            network, report = transformers.AutoModel.from_pretrained(
-                name,
-                config=config,
-                dtype=torch.float32,
-                trust_remote_code=False,
-                output_loading_info=True,
-            )
-            if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-                raise ValueError(f"it lacks {len(missing)} weights, such as {missing[0]}")
-    except Exception as error:  # the Hub client and transformers share no base class
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
-        raise ModelError(
-            f"model.pretrained: cannot load {name!r}: {reason}. "
-            "Give the id of an encoder on the Hugging Face Hub, or its folder."
-        ) from error
+    with _explained(
+        f"model.pretrained: cannot load {name!r}",
+        "Give the id of an encoder on the Hugging Face Hub, or its folder.",
+    ):
+        config = _load_config(name)
+        if layers:
+            _keep_layers(config, layers)
+        return _load(transformers.AutoModel, name, config)
+
+
+def load_classifier(name: str) -> tuple[Any, Any, nn.Linear]:
+    """A token classifier up to its last layer, its tokenizer, and that layer."""
+    with _explained(
+        f"Cannot tag with {name!r}", "To train an encoder, name it as model.pretrained in a config."
+    ):
+        config = _load_config(name)
+        if not all("ForTokenClassification" in kind for kind in config.architectures or []):
+            raise ValueError(f"it is a {config.architectures[0]}, and not a token classifier")
+        network, tokenizer = _load(transformers.AutoModelForTokenClassification, name, config)
+        return network, tokenizer, _take_last_layer(network)
+
+
+def describe(network: Any) -> str:
+    """The architecture, as JSON for `build`."""
+    settings = _architecture(json.loads(network.config.to_json_string(use_diff=False)))
+    return json.dumps(settings | {"is_classifier": network.base_model is not network}, indent=2)
+
+
+def build(description: bytes) -> Any:
+    """The network that `describe` gave, with its weights not yet set."""
+    settings = _architecture(json.loads(description))
+    is_classifier = settings.pop("is_classifier", False)
+    kind: Any = (
+        transformers.AutoModelForTokenClassification if is_classifier else transformers.AutoModel
+    )
+    config = transformers.AutoConfig.for_model(**settings)
+    with _quiet(), no_init_weights():
+        network = kind.from_config(config, dtype=torch.float32, trust_remote_code=False)
+    if is_classifier:
+        _take_last_layer(network)
+    return _without_pooler(network)
+
+
+def _load_config(name: str) -> Any:
+    config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if config.is_encoder_decoder:
+        raise ValueError("it is an encoder-decoder, and tagging needs an encoder")
+    config.update({key: 0.0 for key in _ATTENTION_DROPOUTS if hasattr(config, key)})
+    return config
+
+
+def _load(kind: Any, name: str, config: Any) -> tuple[Any, Any]:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ValueError("it has no tokenizer that the tokenizers library can run")
+    network, report = kind.from_pretrained(
+        name, config=config, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+    )
+    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+        raise ValueError(f"it lacks {len(missing)} weights, such as {missing[0]}")
     for parameter in network.parameters():
         parameter.data = parameter.data.clone()  # some arrive as views, which cannot be saved
     return _without_pooler(network), tokenizer
 
 
-def describe(network: Any) -> str:
-    """The architecture, as JSON for `build`."""
-    settings = json.loads(network.config.to_json_string(use_diff=False))
-    return json.dumps(_architecture(settings), indent=2)
-
-
-def build(description: bytes) -> Any:
-    """The network that `describe` gave, with its weights not yet set."""
-    config = transformers.AutoConfig.for_model(**_architecture(json.loads(description)))
-    with _quiet(), no_init_weights():
-        network = transformers.AutoModel.from_config(
-            config, dtype=torch.float32, trust_remote_code=False
-        )
-    return _without_pooler(network)
+def _take_last_layer(classifier: Any) -> nn.Linear:
+    """The classifier then gives what that layer read."""
+    layers = [pair for pair in classifier.named_modules() if isinstance(pair[1], nn.Linear)]
+    name, layer = layers[-1]
+    classifier.set_submodule(name, nn.Identity())
+    return cast(nn.Linear, layer)
 
 
 def _keep_layers(config: Any, count: int) -> None:
@@ -83,9 +110,19 @@ def _architecture(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _without_pooler(network: Any) -> Any:
     """Some networks call their pooler without looking whether they have one."""
-    if getattr(network, "pooler", None) is not None:
-        network.pooler = torch.nn.Identity()
+    if getattr(network.base_model, "pooler", None) is not None:
+        network.base_model.pooler = nn.Identity()
     return network
+
+
+@contextmanager
+def _explained(problem: str, remedy: str) -> Iterator[None]:
+    try:
+        with _quiet():
+            yield
+    except Exception as error:  # the Hub client and transformers share no base class
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise ModelError(f"{problem}: {reason}. {remedy}") from error
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from neuraltag.encoders.fine_tuning import (
     plain_attention,
 )
 from neuraltag.encoders.recurrent import BothWays
+from neuraltag.encoders.relabelling import Relabel
 from neuraltag.errors import ConfigError
 from neuraltag.features.subwords import TAGGED_AT_ONCE, SubwordFeaturizer, group_windows
 from neuraltag.sentence import Sentence
@@ -39,7 +40,7 @@ class Transformer(NeuralEncoder):
         self, config: TransformerConfig, featurizer: SubwordFeaturizer, network: Any, num_tags: int
     ) -> None:
         super().__init__()
-        self.config = config
+        self.pooling = config.pooling
         self.featurizer = featurizer
         self.is_narrow = False
         self.network = network
@@ -47,6 +48,7 @@ class Transformer(NeuralEncoder):
         self.dropout = Dropout(config.dropout)
         self.lstm = BothWays(width, config.lstm_size) if config.lstm_size else None
         self.output = nn.Linear(2 * config.lstm_size if config.lstm_size else width, num_tags)
+        self.relabel: Relabel | None = None  # for a classifier from elsewhere
         _replace_modules(network, nn.Dropout, lambda dropout: Dropout(dropout.p))
         # Narrow encoders need larger steps: 5e-5 for BERT-base, and 2e-4 at half its width.
         rate = min(5e-5 * (768 / width) ** 2, 1e-3)
@@ -57,16 +59,7 @@ class Transformer(NeuralEncoder):
         cls, config: TransformerConfig, sentences: Sequence[Sentence], num_tags: int
     ) -> Self:
         network, tokenizer = pretrained.load_pretrained(config.pretrained, config.layers)
-        limit = min(tokenizer.model_max_length, _positions(network))
-        if config.window and config.window > limit:
-            raise ConfigError(f"model.window: {config.pretrained} reads at most {limit} subwords.")
-        featurizer = SubwordFeaturizer.from_tokenizer(
-            tokenizer.backend_tokenizer.to_str(),
-            config.window or min(limit, LARGEST_WINDOW),
-            tokenizer.pad_token_id,
-            tokenizer.unk_token_id,
-        )
-        featurizer = replace(featurizer, context=config.context)
+        featurizer = featurizer_for(network, tokenizer, config)
         if (share := featurizer.unknown_share(sentences[:1000])) > 0.2:
             logger.warning(
                 f"model.pretrained: the vocabulary of {config.pretrained} lacks {share:.0%} of the "
@@ -111,14 +104,20 @@ class Transformer(NeuralEncoder):
     def score(self, states: Tensor, first_pieces: Tensor, piece_counts: Tensor) -> Tensor:
         """From the states of the pieces to the emissions of the words."""
         words = embedding(first_pieces, states.flatten(0, 1))
-        if self.config.pooling == "mean":
+        if self.pooling == "mean":
             sums, counts = states.cumsum(1).flatten(0, 1), piece_counts.clamp(min=1)
             others = embedding(first_pieces + counts - 1, sums) - embedding(first_pieces, sums)
             words = (words + others) / counts[:, :, None]
         if self.lstm:
             words = self.lstm(self.dropout(words), (piece_counts > 0).sum(1))
         emissions: Tensor = self.output(self.dropout(words))
-        return emissions
+        return self.relabel(emissions) if self.relabel else emissions
+
+    def take_output(self) -> tuple[Tensor, Tensor]:
+        weight, bias = super().take_output()
+        rows = self.relabel.sources() if self.relabel else slice(None)
+        self.relabel = None
+        return weight[rows], bias[rows]
 
     def prepare_to_tag(self, device: torch.device, bfloat16: bool) -> None:
         if bfloat16:
@@ -126,8 +125,10 @@ class Transformer(NeuralEncoder):
             _replace_modules(self.network, nn.Linear, NarrowLinear)
 
     @contextmanager
-    def being_trained(self, sentences: Sequence[Sentence], device: torch.device) -> Iterator[None]:
-        config, network = self.config, self.network
+    def being_trained(
+        self, config: TransformerConfig, sentences: Sequence[Sentence], device: torch.device
+    ) -> Iterator[None]:
+        network = self.network
         if config.gradient_checkpointing:
             checkpoint_gradients(network)
         with ExitStack() as changes:
@@ -139,6 +140,19 @@ class Transformer(NeuralEncoder):
                 used = self.featurizer.pieces_in(sentences)
                 changes.enter_context(only_rows_trained(table, used))
             yield
+
+
+def featurizer_for(network: Any, tokenizer: Any, config: TransformerConfig) -> SubwordFeaturizer:
+    limit = min(tokenizer.model_max_length, _positions(network.base_model))
+    if config.window and config.window > limit:
+        raise ConfigError(f"model.window: {config.pretrained} reads at most {limit} subwords.")
+    featurizer = SubwordFeaturizer.from_tokenizer(
+        tokenizer.backend_tokenizer.to_str(),
+        config.window or min(limit, LARGEST_WINDOW),
+        tokenizer.pad_token_id,
+        tokenizer.unk_token_id,
+    )
+    return replace(featurizer, context=config.context)
 
 
 def _replace_modules(

@@ -2,11 +2,13 @@
 
 import torch
 
+from neuraltag.config.models import NeuralConfig
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits
 from neuraltag.encoders.base import encoder_class
 from neuraltag.manifest import Manifest
-from neuraltag.model import Model
+from neuraltag.model import Model, choose_device
+from neuraltag.training.continuing import continue_from
 
 
 def start(config: Config, splits: Splits) -> tuple[Model, Splits, Manifest]:
@@ -15,9 +17,15 @@ def start(config: Config, splits: Splits) -> tuple[Model, Splits, Manifest]:
     The same config and splits always give the same: resuming and every rank rely on that.
     """
     torch.manual_seed(config.training.seed)
-    sentences = splits.train + splits.unlabelled if config.data.unlabelled else splits.train
-    encoder = encoder_class(config.model.type).create(config.model, sentences, len(splits.tagset))
+    device = choose_device(config.training.device)
+    if isinstance(config.model, NeuralConfig) and config.model.start_from:
+        model, splits = continue_from(config.model.start_from, config, splits, device)
+    else:
+        sentences = splits.train + splits.unlabelled if config.data.unlabelled else splits.train
+        kind = encoder_class(config.model.type)
+        encoder = kind.create(config.model, sentences, len(splits.tagset))
+        model = Model(config.model, splits.tagset, encoder)
     manifest = Manifest(
-        model=config.model, tags=splits.tagset.tags, columns=config.data, splitter=splits.splitter
+        model=model.config, tags=splits.tagset.tags, columns=config.data, splitter=splits.splitter
     )
-    return Model(config.model, splits.tagset, encoder), splits, manifest
+    return model, splits, manifest

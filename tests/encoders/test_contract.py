@@ -1,5 +1,6 @@
 """What must hold for every encoder and head."""
 
+import pickle
 import shutil
 
 import numpy as np
@@ -9,12 +10,14 @@ import torch
 import neuraltag
 from neuraltag import Sentence
 from neuraltag.features.base import word_mask
+from neuraltag.inference import make_tagger
 from neuraltag.storage import restore
 from neuraltag.training.batches import Batches
 from tests.conftest import FAMILIES
 from tests.examples import SENTENCES, config_for
 
 NEURAL = ["bilstm", "bilstm softmax", "bilstm memm", "bert softmax", "bert memm", *FAMILIES]
+NEURAL += ["bert pooling=mean lstm_size=16 context=4 gradient_checkpointing=true"]
 SPARSE = ["", "softmax", "memm", "optimizer=lbfgs", "pairs", "pairs memm", "l1=0.1"]
 
 
@@ -44,13 +47,26 @@ def test_a_moved_folder_gives_the_same_scores(trained, name, tmp_path):
     assert loaded("Bob Lee left Rome") == tagger("Bob Lee left Rome")
 
 
-def test_the_rest_of_the_batch_changes_nothing(tagger):
+def test_the_rest_of_the_batch_changes_nothing(trained, name):
+    tagger = neuraltag.load(trained(name)[1], precision="float32")
     batch = [*SENTENCES[::5], Sentence(["x" * 300, "Ann"] * 30), Sentence(["Oslo"])]
     together = emissions(tagger, batch)
     for sentence, scores, tags in zip(batch, together, tagger.tag(batch), strict=True):
         alone = emissions(tagger, [sentence])[0]
         np.testing.assert_allclose(scores[: len(alone)], alone, atol=1e-4)
         assert tagger.tag([sentence.words]) == [tags]
+
+
+def test_the_default_precision_gives_the_tags_of_float32(trained, name, tagger):
+    exact = neuraltag.load(trained(name)[1], precision="float32")
+    assert tagger.tag(SENTENCES) == exact.tag(SENTENCES)
+    np.testing.assert_allclose(
+        *(np.vstack(each.marginals(SENTENCES)) for each in (tagger, exact)), atol=0.03
+    )
+
+
+def test_a_pickled_tagger_gives_the_same_results(tagger):
+    assert pickle.loads(pickle.dumps(tagger))("Bob Lee left Rome") == tagger("Bob Lee left Rome")
 
 
 @pytest.mark.parametrize("odd", [["\u200b", "", "[SEP]"], ["https://" + "a1/" * 1000], ["\ud800"]])
@@ -86,8 +102,9 @@ def test_empty_input_gives_empty_results(tagger):
 def test_the_probabilities_in_tagging_are_those_of_the_loss(name, tmp_path, trained):
     plain = [Sentence(s.words, [tag[-3:] for tag in s.tags]) for s in SENTENCES]  # no constraints
     model = restore(trained(name)[1]).config
-    tagger = neuraltag.train(config_for(model, plain, epochs=1) | {"output": tmp_path / "out"})
+    neuraltag.train(config_for(model, plain, epochs=1) | {"output": tmp_path / "out"})
     model, words = restore(tmp_path / "out").eval(), ["in", "New", "Oslo"]
+    tagger = make_tagger(model, precision="float32")  # with no temperature
     taggings = next(tagger.pipe([Sentence(words), plain[-1]], n_best=27)).n_best
     inputs = {key: torch.from_numpy(a) for key, a in tagger.featurizer([Sentence(words)]).items()}
     for tagging in taggings:

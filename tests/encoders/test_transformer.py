@@ -1,15 +1,21 @@
+import copy
 import json
 import shutil
 
 import pytest
 import safetensors.torch
-from transformers import AutoConfig, AutoModel
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 import neuraltag
 from neuraltag import ConfigError, ModelError, Sentence
 from neuraltag.config.models import TransformerConfig
 from neuraltag.encoders import pretrained
+from neuraltag.encoders.dropout import Dropout
 from neuraltag.encoders.transformer import Transformer
+from neuraltag.features.base import word_mask
+from neuraltag.storage import restore
+from tests.conftest import FAMILIES
 from tests.examples import SENTENCES, config_for
 
 
@@ -70,3 +76,75 @@ def test_a_saved_architecture_cannot_name_code_to_run(tiny_encoder):
     settings = json.loads(pretrained.describe(create(tiny_encoder()).network))
     settings |= {"auto_map": {"AutoModel": "mine.Model"}, "attn_implementation": "no such thing"}
     assert type(pretrained.build(json.dumps(settings).encode())).__name__ == "BertModel"
+
+
+def emissions(encoder, sentences):
+    return encoder(**{key: torch.from_numpy(a) for key, a in encoder.featurizer(sentences).items()})
+
+
+def test_mean_pooling_is_the_mean_of_a_words_pieces(tiny_encoder):
+    encoder = create(tiny_encoder(), pooling="mean").eval()
+    words = ["unbelievably", "in", "Zxqvy"]
+    encoded = AutoTokenizer.from_pretrained(tiny_encoder())(words, is_split_into_words=True)
+    [states] = encoder.network(torch.tensor([encoded.input_ids]))[0]
+    means = [states[[word == n for word in encoded.word_ids()]].mean(0) for n in range(3)]
+    found = emissions(encoder, [Sentence(words), SENTENCES[-1]])[0, :3]
+    torch.testing.assert_close(found, encoder.output(torch.stack(means)), atol=1e-5, rtol=0)
+
+
+def test_context_comes_from_the_document_and_never_from_the_batch(tiny_encoder, write):
+    encoder = create(tiny_encoder(), context=3).eval()
+    text = "far O||-DOCSTART- O||we O|left O||so O||Ann O|came O||to O|us O|in O|June O|"
+    sentences = neuraltag.read(write(text.replace("|", "\n")))
+    for index, whole, own in [
+        (3, "we left so Ann came to us in", 3),
+        (1, "we left so Ann came", 0),
+    ]:
+        expected = emissions(encoder, [Sentence(whole.split())])[0, own : own + 2]
+        for batch in ([sentences[index]], [sentences[index], *SENTENCES[:3]]):
+            torch.testing.assert_close(emissions(encoder, batch)[0, :2], expected)
+
+
+@pytest.mark.parametrize("family", ["bert", "modernbert"])
+def test_frozen_layers_stay_as_they_were(tiny_encoder, tmp_path, family):
+    model = {"type": "transformer", "pretrained": tiny_encoder(family), "frozen_layers": 1}
+    neuraltag.train(config_for(model, epochs=1) | {"output": tmp_path / "out"})
+    before = create(tiny_encoder(family)).network.state_dict()
+    after = restore(tmp_path / "out").encoder.network.state_dict()
+    changed = {key for key in before if not torch.equal(before[key], after[key])}
+    assert changed == {key for key in before if key.startswith(("layers.1.", "final_norm"))}
+    with pytest.raises(ConfigError, match="frozen_layers"):
+        neuraltag.train(config_for(model | {"frozen_layers": 3}))
+
+
+def test_only_the_lowest_layers_can_be_kept(tiny_encoder):
+    assert len(create(tiny_encoder("modernbert"), layers=1).network.layers) == 1
+    with pytest.raises(ModelError, match="only 2 layers"):
+        create(tiny_encoder("modernbert"), layers=3)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("checkpointing", [False, True])
+def test_the_quick_form_takes_the_same_step_as_the_plain_one(tiny_encoder, family, checkpointing):
+    plain = create(tiny_encoder(family)).train()
+    quick = copy.deepcopy(plain)
+
+    def step(encoder):
+        torch.manual_seed(0)
+        words = emissions(encoder, SENTENCES)[torch.from_numpy(word_mask(SENTENCES))]
+        words.square().mean().backward()
+        torch.optim.SGD(encoder.parameters(), 0.1).step()
+
+    step(plain)
+    config = TransformerConfig(type="transformer", gradient_checkpointing=checkpointing)
+    with quick.being_trained(config, SENTENCES, torch.device("cpu")):
+        step(quick)
+    torch.testing.assert_close(quick.state_dict(), plain.state_dict(), atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_dropout_drops_its_share_and_keeps_the_mean(rate):
+    torch.manual_seed(0)
+    dropped = Dropout(rate)(torch.ones(100_001, 4))
+    assert dropped.eq(0).float().mean(0).tolist() == pytest.approx([rate] * 4, abs=0.006)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.006)

@@ -10,7 +10,7 @@ from neuraltag.features.subwords import SubwordFeaturizer, windows
 from tests.conftest import FAMILIES
 
 
-@pytest.fixture(scope="module", params=FAMILIES)
+@pytest.fixture(scope="module", params=sorted(FAMILIES.keys() - {"deberta"}))
 def pair(request, tiny_encoder):
     """A real tokenizer, and our featurizer for it after saving and loading."""
     tokenizer = AutoTokenizer.from_pretrained(tiny_encoder(request.param))

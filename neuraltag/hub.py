@@ -1,0 +1,44 @@
+"""Finding a model's folder, on this machine or on the Hugging Face Hub."""
+
+import re
+import sys
+from contextlib import nullcontext
+from os import PathLike
+from pathlib import Path
+
+from neuraltag.errors import ModelError
+from neuraltag.manifest import MANIFEST, Manifest
+
+CLASSIFIER_CONFIG = "config.json"
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def find_folder(name: str | PathLike[str]) -> Path | None:
+    """The folder of one of our models, or None for a model of the transformers library.
+
+    A slip in `runs/ner` must not fetch a stranger's model, so a name that starts with a local
+    folder is a path.
+    """
+    folder = Path(name).expanduser()
+    if _HUB_ID.fullmatch(folder.as_posix()) and not folder.parent.is_dir():
+        repository = folder.as_posix()
+        folder = _download(repository, [MANIFEST, CLASSIFIER_CONFIG])
+        if (folder / MANIFEST).is_file():
+            _download(repository, Manifest.read(folder).files, revision=folder.name)
+    is_classifier = (folder / CLASSIFIER_CONFIG).is_file() and not (folder / MANIFEST).exists()
+    return None if is_classifier else folder
+
+
+def _download(repository: str, files: list[str], revision: str | None = None) -> Path:
+    try:
+        from huggingface_hub import snapshot_download
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        with nullcontext() if revision and sys.stderr.isatty() else disable_progress_bars():
+            return Path(snapshot_download(repository, revision=revision, allow_patterns=files))
+    except Exception as error:  # the client passes on those of its HTTP library
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise ModelError(
+            f"{repository} is not a folder, and could not be fetched from the Hugging Face Hub "
+            f"({reason:.200}). Check the name, and the connection."
+        ) from error

@@ -1,0 +1,67 @@
+"""Learning from a teacher's marginals (after Hinton, Vinyals and Dean, 2015)."""
+
+import logging
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from neuraltag.chain.scores import Array
+from neuraltag.data.splits import Splits
+from neuraltag.errors import ConfigError
+from neuraltag.loading import load
+from neuraltag.sentence import Sentence
+
+SOFTNESS = 3.0  # a temperature. On its own training data a teacher is sure of nearly everything
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Lesson(Sentence):
+    """A sentence with what the teacher thinks of each word."""
+
+    marginals: Array = field(kw_only=True, repr=False, compare=False)  # [T, K]
+
+
+def teach(name: str, splits: Splits, device: torch.device) -> Splits:
+    """Train becomes lessons. Unlabelled text joins it, with the teacher's tags."""
+    teacher, tagset = load(name, device="auto" if device.type != "cpu" else "cpu"), splits.tagset
+    if lacking := [tag for tag in tagset.tags if tag not in teacher.tagset.ids]:
+        raise ConfigError(
+            f"training.teacher: {name} has no tag {lacking[0]!r}, which the data has. "
+            "Train the teacher on data with the same labels."
+        )
+    # What the teacher gives to spans of other labels is outside any of ours.
+    outside = tagset.ids.get("O") if tagset.has_spans else None
+    merges = np.zeros((len(teacher.tagset), len(tagset)), np.float32)
+    for row, tag in enumerate(teacher.tagset.tags):
+        if (column := tagset.ids.get(tag, outside)) is not None:
+            merges[row, column] = 1
+
+    sentences = splits.train + splits.unlabelled
+    logger.info("The teacher tags %s sentences", f"{len(sentences):,}")
+    lessons: dict[int, Sentence] = {}
+    for indices, decoded in teacher.decode(sentences):
+        answers = zip(indices, decoded.tags, decoded.at(SOFTNESS).marginals(), strict=True)
+        for index, tags, marginals in answers:
+            own = {key.name: getattr(sentences[index], key.name) for key in fields(Sentence)}
+            own["tags"] = own["tags"] or [
+                t if t in tagset.ids or outside is None else "O" for t in tags
+            ]
+            lessons[index] = Lesson(**own, marginals=marginals @ merges)
+    return replace(splits, train=[lessons[index] for index in range(len(sentences))])
+
+
+def padded_marginals(sentences: list[Sentence]) -> Tensor | None:
+    """[B, T, K], zero at padding; or None if these are not lessons."""
+    rows = [torch.from_numpy(s.marginals) for s in sentences if isinstance(s, Lesson)]
+    return pad_sequence(rows, batch_first=True) if rows else None
+
+
+def distillation_loss(emissions: Tensor, marginals: Tensor) -> Tensor:
+    """The divergence from the teacher, summed over words. Its gradient's size is the usual one."""
+    softened = (emissions.float() / SOFTNESS).log_softmax(2)
+    return SOFTNESS**2 * torch.nn.functional.kl_div(softened, marginals, reduction="sum")
