@@ -32,9 +32,10 @@ def read_gold(data: File | Iterable[Sentence], options: ReadOptions) -> list[Sen
             return sentences
         raise DataError(f"Expected a file or a list of Sentence, not {sentences[:1]!r:.60}.")
     path = Path(data).expanduser()
-    if path.is_file():  # a pipe can be read only once
+    written = _read(path, options)
+    if path.exists() and not (path.is_fifo() or path.is_char_device()):  # a pipe is now empty
         examine(path, options).report()
-    return _read(path, options)
+    return written
 
 
 def read_predictions(
