@@ -3,13 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, embedding_bag
+from torch.nn.functional import embedding
 
 from neuraltag.config.models import BiLSTMConfig
 from neuraltag.data.vectors import read_vectors
@@ -78,7 +79,7 @@ class BiLSTM(NeuralEncoder):
         words: Tensor,
         vectors: Tensor,
         ngrams: Tensor,
-        ngram_starts: Tensor,
+        ngram_words: Tensor,
         places: Tensor,
         lengths: Tensor,
     ) -> Tensor:
@@ -86,15 +87,24 @@ class BiLSTM(NeuralEncoder):
             hidden = torch.rand(words.shape, device=words.device) < self.drop_rates[words]
             words = words.masked_fill(hidden, UNKNOWN)
         filtered = self.filters(self.characters(ngrams).flatten(1))  # [C, filters]
-        rows = torch.arange(len(filtered), device=words.device)
-        spellings = embedding_bag(rows, filtered, ngram_starts, mode="max")  # [U, filters]
+        # Each word's strongest n-gram. On a CPU, embedding_bag takes fifteen times as long.
+        lowest = filtered.new_full((words.shape[0], filtered.shape[1]), -torch.inf)  # [U, filters]
+        owners = ngram_words[:, None].expand_as(filtered)
+        spellings = lowest.scatter_reduce(0, owners, filtered, "amax")
         distinct = torch.cat([self.words(words), self.vectors[vectors], spellings], dim=1)
 
         states = embedding(places, distinct)  # [B, T, size]
         for layer in self.layers:
             states = layer(self.dropout(states), lengths)
-        emissions: Tensor = self.output(self.dropout(states))
+        emissions: Tensor = self.output(self.dropout(states).float())
         return emissions
+
+    def prepare_to_tag(self, device: torch.device, bfloat16: bool) -> None:
+        if bfloat16 and device.type == "cpu":
+            self.vectors = self.vectors.bfloat16()
+            for name, part in self.named_children():
+                if part is not self.output:  # rounded emissions would tie
+                    setattr(self, name, deepcopy(part).bfloat16())
 
 
 ENCODER = BiLSTM

@@ -18,9 +18,11 @@ from neuraltag.features.base import (
     pad,
     word_mask,
 )
+from neuraltag.features.batching import batch_by_size
 from neuraltag.sentence import Sentence
 
 NGRAM = 5
+MAX_PADDING = 256  # positions in a batch for tagging: about what it costs to start another
 _EDGE = " "  # stands before and after a word's characters
 _DIGIT = re.compile(r"\d")
 
@@ -47,23 +49,27 @@ class CharacterFeaturizer(Featurizer):
         words, places = distinct_words(sentences)
         mask = word_mask(sentences)
         vectors = [self._vector_ids.get(w) or self._vector_ids.get(w.lower(), 0) for w in words]
-        ngrams, starts = self._ngrams(words)
+        ngrams, owners = self._ngrams(words)
         return {
             "words": look_up(self._word_ids, list(map(fold, words))),  # [U]
             "vectors": np.array(vectors),  # [U]
             "ngrams": ngrams,  # [C, NGRAM] one around each character of each word
-            "ngram_starts": starts,  # [U] each word's first n-gram
+            "ngram_words": owners,  # [C] indices into U
             "places": pad(places, mask),  # [B, T] indices into U
             "lengths": mask.sum(1),  # [B]
         }
+
+    def batches(self, sentences: Sequence[Sentence], states: int) -> list[list[int]]:
+        """Any number of short sentences: the more there are, the more often a word recurs."""
+        return batch_by_size(self.sizes(sentences), len(sentences), max_padding=MAX_PADDING)
 
     def _ngrams(self, words: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Words lie end to end and are not padded, so a very long one costs only its own length."""
         edge = _EDGE * (NGRAM // 2)
         ids = look_up(self._character_ids, edge + edge.join(w or _EDGE for w in words) + edge)
-        counts = np.array([len(word) or 1 for word in words])
-        firsts = np.arange(counts.sum()) + np.repeat(np.arange(len(words)) * len(edge), counts)
-        return ids[firsts[:, None] + np.arange(NGRAM)], counts.cumsum() - counts
+        owners = np.repeat(np.arange(len(words)), [len(word) or 1 for word in words])
+        firsts = np.arange(len(owners)) + owners * len(edge)
+        return ids[firsts[:, None] + np.arange(NGRAM)], owners
 
 
 def known_characters(words: Counter[str]) -> list[str]:
