@@ -69,7 +69,15 @@ class CharacterFeaturizer(Featurizer):
         ids = look_up(self._character_ids, edge + edge.join(w or _EDGE for w in words) + edge)
         owners = np.repeat(np.arange(len(words)), [len(word) or 1 for word in words])
         firsts = np.arange(len(owners)) + owners * len(edge)
-        return ids[firsts[:, None] + np.arange(NGRAM)], owners
+        # A few n-grams come twice, which changes no word's strongest.
+        rows = np.arange(_round_up(len(owners))) % len(owners)
+        return ids[firsts[rows, None] + np.arange(NGRAM)], owners[rows]
+
+
+def _round_up(size: int) -> int:
+    """By at most an eighth, so that sizes recur: oneDNN compiles a kernel for each new one."""
+    step = 1 << max(size.bit_length() - 4, 0)
+    return size + -size % step
 
 
 def known_characters(words: Counter[str]) -> list[str]:
