@@ -21,7 +21,7 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 
 import neuraltag
 from neuraltag import Sentence, Tagger
-from neuraltag.encoders.bilstm import BiLSTM
+from neuraltag.encoders.bilstm import CHARACTER_SIZE, BiLSTM
 from neuraltag.features.batching import batch_by_size
 from neuraltag.sentence import MAX_WORDS
 
@@ -49,7 +49,8 @@ def make_job(tagger: Tagger, sentences: list[Sentence], test: Words) -> Job:
     stride = max(len(groups) // SAMPLED_BATCHES, 1)
     sample = groups[stride // 2 :: stride]
     random.Random(0).shuffle(sample)
-    return tagger.manifest.model.model_dump(include={"word_size", "hidden_size"}) | {
+    return tagger.manifest.model.model_dump() | {
+        "character_size": CHARACTER_SIZE,
         "words": tagger.featurizer.words,
         "characters": tagger.featurizer.characters,
         "tags": tagger.tagset.tags,

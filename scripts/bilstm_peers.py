@@ -22,7 +22,7 @@ BATCH_SIZES = (32, 128, 512)  # for tagging: the quickest counts
 
 
 class Flair:
-    """Words and LSTM are of our sizes. The character LSTM keeps its own, which are smaller."""
+    """At our sizes. Its character LSTM gives as many values as our filters do."""
 
     def __init__(self, job: Job) -> None:
         import flair
@@ -37,7 +37,9 @@ class Flair:
 
         flair.device = torch.device("cpu")
         words = OneHotEmbeddings(dictionary(job["words"]), embedding_length=job["word_size"])
-        characters = CharacterEmbeddings(dictionary(job["characters"]))
+        characters = CharacterEmbeddings(
+            dictionary(job["characters"]), job["character_size"], job["character_filters"] // 2
+        )
         self.model = flair.models.SequenceTagger(
             StackedEmbeddings([words, characters]),
             dictionary(job["tags"], add_unk=False),

@@ -87,7 +87,7 @@ class BiLSTM(NeuralEncoder):
             hidden = torch.rand(words.shape, device=words.device) < self.drop_rates[words]
             words = words.masked_fill(hidden, UNKNOWN)
         filtered = self.filters(self.characters(ngrams).flatten(1))  # [C, filters]
-        # Each word's strongest n-gram. On a CPU, embedding_bag takes fifteen times as long.
+        # Each word's strongest n-gram. On a CPU, embedding_bag takes over ten times as long.
         lowest = filtered.new_full((words.shape[0], filtered.shape[1]), -torch.inf)  # [U, filters]
         owners = ngram_words[:, None].expand_as(filtered)
         spellings = lowest.scatter_reduce(0, owners, filtered, "amax")
@@ -100,6 +100,7 @@ class BiLSTM(NeuralEncoder):
         return emissions
 
     def prepare_to_tag(self, device: torch.device, bfloat16: bool) -> None:
+        """Only on a CPU, where the LSTM's products are most of the time."""
         if bfloat16 and device.type == "cpu":
             self.vectors = self.vectors.bfloat16()
             for name, part in self.named_children():
