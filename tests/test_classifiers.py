@@ -16,9 +16,10 @@ from neuraltag import ModelError, Sentence
 from neuraltag.classifiers import PROBE, PROBE_SENTENCES
 from neuraltag.loading import open_model
 from neuraltag.tags import to_iob2, to_scheme
-from tests.examples import config_for, sentence
+from tests import examples
+from tests.examples import config_for
 
-DATA = [*neuraltag.read(PROBE)[:PROBE_SENTENCES], sentence("we met Ann/B-PER Bob/B-PER today")]
+DATA = [*neuraltag.read(PROBE)[:PROBE_SENTENCES], examples.sentence("Ann/B-PER Bob/B-PER left")]
 SPELLINGS = {
     **{name: functools.partial(to_scheme, scheme=name) for name in ("iob2", "iob1", "io", "bilou")},
     "bare": lambda tags: [tag[2:] or tag for tag in tags],
@@ -54,8 +55,8 @@ def classifier(tiny_encoder, tmp_path_factory):
             for place, tag in enumerate(tags):
                 start = len(" ".join([*sentence.words[:place], ""]))
                 wanted[row, batch.char_to_token(row, start)] = labels.index(tag)
-        optimizer = torch.optim.Adam(model.parameters(), 0.02)
-        for _ in range(80):
+        optimizer = torch.optim.Adam(model.parameters(), 0.01)
+        for _ in range(150):
             optimizer.zero_grad()
             model(**batch, labels=wanted).loss.backward()
             optimizer.step()

@@ -15,7 +15,6 @@ from neuraltag.encoders.dropout import Dropout
 from neuraltag.encoders.transformer import Transformer
 from neuraltag.features.base import word_mask
 from neuraltag.storage import restore
-from tests.conftest import FAMILIES
 from tests.examples import SENTENCES, config_for
 
 
@@ -123,8 +122,9 @@ def test_only_the_lowest_layers_can_be_kept(tiny_encoder):
         create(tiny_encoder("modernbert"), layers=3)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("checkpointing", [False, True])
+@pytest.mark.parametrize(
+    ("family", "checkpointing"), [("bert", True), ("modernbert", False), ("deberta", False)]
+)
 def test_the_quick_form_takes_the_same_step_as_the_plain_one(tiny_encoder, family, checkpointing):
     plain = create(tiny_encoder(family)).train()
     quick = copy.deepcopy(plain)

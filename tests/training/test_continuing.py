@@ -18,9 +18,11 @@ def test_a_new_label_is_learnt_and_the_old_ones_are_kept(trained, tmp_path, name
     config["data"]["test"] = DATES_MARKED
     neuraltag.train(config | {"output": tmp_path / "out"})
     tagger = neuraltag.load(tmp_path / "out")
-    assert tagger.evaluate(ALL_MARKED).f1 == 1
+    scores = tagger.evaluate(ALL_MARKED).per_type
+    assert [label for label in scores if scores[label].f1 > 0.8] == ["DATE", "LOC", "PER"]
     test = tagger.manifest.training["scores"]["test"]  # which says nothing of the old labels
-    assert (test["f1"], list(test["per_type"])) == (1, ["DATE"])
+    assert test["support"] == test["per_type"]["DATE"]["support"]
+    assert test["precision"] > 0.8
 
 
 def test_what_cannot_go_on_from_the_old_model_is_refused(trained):

@@ -1,0 +1,162 @@
+"""Time BERT-base against the transformers library, on the same weights, data and threads.
+
+`train` times one epoch, from its first forward pass to its last optimiser step. `tag` times a Hub
+classifier, and `agree` compares its tags, or a saved model's, with float32 and with its argmax.
+Prints Markdown.
+"""
+
+import argparse
+import random
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import torch
+import transformers
+from timing import median_seconds
+from torch.nn.modules.module import register_module_forward_pre_hook
+from torch.optim.optimizer import register_optimizer_step_post_hook
+
+import neuraltag
+from neuraltag import Sentence
+from neuraltag.metrics import Scores
+from neuraltag.tags import to_iob2
+
+BATCH_SIZE = 32
+PIPELINE_BATCH_SIZES = [1, 8, 32]
+
+
+def train_ours(name: str, sentences: list[Sentence]) -> None:
+    data = {"train": sentences, "dev": sentences[:1]}
+    model = {"type": "transformer", "pretrained": name}
+    training = {"epochs": 1, "batch_size": BATCH_SIZE}
+    neuraltag.train({"data": data, "model": model, "training": training})
+
+
+def train_theirs(name: str, sentences: list[Sentence], **settings: Any) -> None:
+    """As `run_ner.py` does it."""
+    labels = sorted({tag for sentence in sentences for tag in sentence.tags})
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    rows = []
+    for sentence in sentences:
+        row = tokenizer(sentence.words, is_split_into_words=True)
+        row["labels"] = [-100] * len(row.input_ids)
+        for word, tag in enumerate(sentence.tags):
+            if pieces := row.word_to_tokens(word):
+                row["labels"][pieces.start] = labels.index(tag)
+        rows.append(dict(row))
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = transformers.TrainingArguments(
+            folder,
+            num_train_epochs=1,
+            per_device_train_batch_size=BATCH_SIZE,
+            use_cpu=not torch.cuda.is_available(),
+            save_strategy="no",
+            disable_tqdm=True,
+            **settings,
+        )
+        model = transformers.AutoModelForTokenClassification.from_pretrained(
+            name, num_labels=len(labels)
+        )
+        collator = transformers.DataCollatorForTokenClassification(tokenizer)
+        trainer = transformers.Trainer(model, arguments, collator, rows)
+        trainer.remove_callback(transformers.PrinterCallback)
+        trainer.train()
+
+
+def training_seconds(train: Callable[[], None]) -> float:
+    times: list[float] = []
+
+    def note(*_: Any) -> None:
+        if torch.cuda.is_available():
+            torch.cuda.synchronize()
+        times.append(time.perf_counter())
+        first_forward.remove()
+
+    first_forward = register_module_forward_pre_hook(note)
+    with register_optimizer_step_post_hook(note):
+        train()
+    return times[-1] - times[0]
+
+
+def time_training(name: str, sentences: list[Sentence]) -> dict[str, float]:
+    tuned = {"bf16": True, "train_sampling_strategy": "group_by_length"}
+    train_ours(name, sentences[:2])  # compiles the kernels, if this is the first run after install
+    # The peers go last, and so gain from the allocator's settings as our training leaves them.
+    runs = {
+        "neuraltag, with a CRF": partial(train_ours, name, sentences),
+        "`Trainer` with bf16 and length grouping": partial(train_theirs, name, sentences, **tuned),
+        "`Trainer` as it comes": partial(train_theirs, name, sentences),
+    }
+    return {system: training_seconds(run) for system, run in runs.items()}
+
+
+def time_tagging(name: str, sentences: list[Sentence]) -> dict[str, float]:
+    """From strings to entities, on both sides."""
+    texts, tagger = [" ".join(sentence.words) for sentence in sentences], neuraltag.load(name)
+    pipeline = transformers.pipeline("token-classification", name, aggregation_strategy="first")
+    tagger(texts[0]), pipeline(texts[0])
+    runs = {
+        "neuraltag": lambda: list(tagger.pipe(texts)),
+        "neuraltag, a sentence at a time": lambda: list(map(tagger, texts)),
+    }
+    for size in PIPELINE_BATCH_SIZES:
+        runs[f"pipeline, batch size {size}"] = partial(pipeline, texts, batch_size=size)
+    return dict(zip(runs, median_seconds(list(runs.values()), 1e-6), strict=True))
+
+
+@torch.inference_mode()
+def argmax(name: str, sentences: list[Sentence]) -> Iterator[list[str]]:
+    """The classifier's own tags, at each word's first piece, in float32."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = transformers.AutoModelForTokenClassification.from_pretrained(name)
+    for start in range(0, len(sentences), 16):
+        words = [sentence.words for sentence in sentences[start : start + 16]]
+        batch = tokenizer(words, is_split_into_words=True, padding=True, return_tensors="pt")
+        for row, best in enumerate(model(**batch).logits.argmax(2).tolist()):
+            pieces = [batch.word_to_tokens(row, word) for word in range(len(words[row]))]
+            yield to_iob2([model.config.id2label[best[p.start]] if p else "O" for p in pieces])
+
+
+def compare(name: str, sentences: list[Sentence], with_argmax: bool) -> None:
+    sentences = sorted(sentences, key=lambda sentence: len(sentence.words))
+    exact = neuraltag.load(name, precision="float32")
+    runs = {"float32": exact.tag(sentences), "default": neuraltag.load(name).tag(sentences)}
+    if with_argmax:
+        runs["argmax"] = list(argmax(name, sentences))
+    print("| Tags | Score | Words that differ from float32 |\n|---|---|---|")
+    for system, found in runs.items():
+        scores, against = Scores.over(exact.tagset), Scores(has_spans=False)
+        for sentence, tags, reference in zip(sentences, found, runs["float32"], strict=True):
+            scores.add(sentence.tags, tags)
+            against.add(reference, tags)
+        print(f"| {system} | {100 * scores.headline[1]:.2f} | {1 - against.accuracy:.3%} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=["train", "tag", "agree"])
+    parser.add_argument("model", help="a Hub id or a folder")
+    parser.add_argument("data", help="an annotated file")
+    parser.add_argument("--sentences", type=int, help="use a seeded sample of this size")
+    parser.add_argument("--argmax", action="store_true", help="for `agree`, with a Hub classifier")
+    options = parser.parse_args()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    sentences = neuraltag.read(options.data)
+    sentences = random.Random(0).sample(sentences, options.sentences or len(sentences))
+    if options.job == "agree":
+        return compare(options.model, sentences, options.argmax)
+
+    seconds = (time_training if options.job == "train" else time_tagging)(options.model, sentences)
+    words, ours = sum(len(sentence.words) for sentence in sentences), next(iter(seconds.values()))
+    print("| System | Words/s | neuraltag is quicker by |\n|---|---|---|")
+    for system, taken in seconds.items():
+        print(f"| {system} | {words / taken:,.0f} | {taken / ours:.1f}x |")
+    return None
+
+
+if __name__ == "__main__":
+    main()
