@@ -1,9 +1,10 @@
 """What comes out of a tagger."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
-from typing import Any
+from typing import Any, Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,17 +35,42 @@ class TaggedText:
     tags: list[str]
     entities: list[Entity]
     offsets: list[tuple[int, int]] = field(repr=False)  # of each word, in characters
+    sentences: list[slice] = field(repr=False)  # of the words, tags and offsets
     probabilities: list[float] | None = None  # of each word's tag, if they were asked for
     n_best: list[Tagging] | None = None  # likewise
 
     def to_dict(self) -> dict[str, Any]:
         result: dict[str, Any] = {"text": self.text, "words": self.words, "tags": self.tags}
-        result["entities"] = [asdict(entity) for entity in self.entities]
+        result["entities"] = [
+            {
+                "text": entity.text,
+                "start": entity.start,
+                "end": entity.end,
+                "label": entity.label,
+                "probability": entity.probability,
+            }
+            for entity in self.entities
+        ]
         if self.probabilities is not None:
             result["probabilities"] = self.probabilities
         if self.n_best is not None:
-            result["n_best"] = [asdict(tagging) for tagging in self.n_best]
+            result["n_best"] = [{"tags": t.tags, "probability": t.probability} for t in self.n_best]
         return result
+
+    def at_least(self, probability: float) -> Self:
+        """Without the less probable entities, whose words are tagged O.
+
+        The words' probabilities are left out, since they were those of other tags.
+        """
+        tags, kept = list(self.tags), []
+        for entity in self.entities:
+            if entity.probability >= probability:
+                kept.append(entity)
+            else:
+                first = bisect_left(self.offsets, (entity.start,))
+                stop = bisect_left(self.offsets, (entity.end, entity.end + 1))
+                tags[first:stop] = ["O"] * (stop - first)
+        return replace(self, tags=tags, entities=kept, probabilities=None)
 
     def segments(self) -> Iterator[tuple[str, str | None]]:
         """The whole text in order, as (stretch, label to show beside it or None)."""

@@ -3,12 +3,12 @@
 import gc
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import repeat
+from itertools import islice, repeat
 from os import PathLike
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,14 +16,14 @@ from neuraltag.chain.loss import path_scores
 from neuraltag.chain.scores import Array, Transitions
 from neuraltag.config.data import ReadOptions
 from neuraltag.decoding import Decoded
+from neuraltag.documents import to_document, to_tagged
 from neuraltag.errors import ConfigError, DataError, ModelError
 from neuraltag.features.base import Featurizer, Inputs, word_mask
 from neuraltag.manifest import Manifest
 from neuraltag.metrics import Scores
 from neuraltag.sentence import Sentence
-from neuraltag.tagged import Entity, TaggedText, Tagging
+from neuraltag.tagged import TaggedText
 from neuraltag.tags import IGNORE, TagSet, normalise
-from neuraltag.text import join_words, split_words
 from neuraltag.weights import Weight, Weights
 
 READ_AHEAD = 100_000  # characters that `pipe` takes in before it sorts them into batches
@@ -34,12 +34,6 @@ Emit = Callable[[Inputs, Array], Array]  # from inputs and their mask to float32
 Answer = TypeVar("Answer")
 
 logger = logging.getLogger(__name__)
-
-
-class _Source(NamedTuple):
-    text: str
-    offsets: list[tuple[int, int]]
-    sentence: Sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +54,7 @@ class Tagger:
 
     def tag(self, sentences: Iterable[Words]) -> list[list[str]]:
         """One tag for each word of each sentence. Span tags are IOB2."""
-        with _collector_paused() if self.featurizer.is_light else nullcontext():
+        with self._collector_paused():
             return self._ask(_as_sentences(sentences), lambda batch: batch.tags, list)
 
     def marginals(self, sentences: Iterable[Words]) -> list[Array]:
@@ -69,7 +63,7 @@ class Tagger:
         return self._ask(_as_sentences(sentences), Decoded.marginals, empty)
 
     def __call__(self, text: str, *, probabilities: bool = False, n_best: int = 0) -> TaggedText:
-        """Split a text into words and tag them. The options are those of `pipe`."""
+        """Split a text into sentences and words, and tag them. Options are as for `pipe`."""
         return next(self.pipe([text], probabilities=probabilities, n_best=n_best))
 
     def pipe(
@@ -83,15 +77,10 @@ class Tagger:
             raise DataError("pipe takes several texts. For one, call tagger(text).")
         if not 0 <= n_best <= MAX_N_BEST:
             raise ConfigError(f"n_best must be from 0 to {MAX_N_BEST:,}, not {n_best}.")
-        waiting: list[_Source] = []
-        size = 0
-        for text in texts:
-            waiting.append(_split(text))
-            size += (len(waiting[-1].text) + 1) * (1 + n_best // 10)
-            if size >= READ_AHEAD:
-                yield from self._tag_texts(waiting, probabilities, n_best)
-                waiting, size = [], 0
-        yield from self._tag_texts(waiting, probabilities, n_best)
+        for some in _read_ahead(texts, READ_AHEAD // (1 + n_best // 10)):
+            with self._collector_paused():
+                results = self._tag_texts(some, probabilities, n_best)
+            yield from results
 
     def evaluate(self, sentences: Iterable[Sentence]) -> Scores:
         """Score against gold tags. One that training never saw counts as an error."""
@@ -164,45 +153,48 @@ class Tagger:
         return answers
 
     def _tag_texts(
-        self, sources: list[_Source], probabilities: bool, n_best: int
-    ) -> Iterator[TaggedText]:
-        def question(batch: Decoded) -> Iterable[tuple[Any, ...]]:
-            shares = batch.probabilities() if probabilities else repeat(None)
-            taggings = batch.n_best(n_best) if n_best else repeat(None)
+        self, texts: list[str | Sentence], probabilities: bool, n_best: int
+    ) -> list[TaggedText]:
+        def question(batch: Decoded) -> Iterable[Any]:
+            shares = batch.probabilities() if probabilities else repeat(())
+            taggings = batch.n_best(n_best) if n_best else repeat(())
             return zip(batch.tags, batch.spans(), shares, taggings, strict=False)
 
-        def if_empty() -> tuple[Any, ...]:
-            return [], [], [] if probabilities else None, [Tagging([], 1.0)] if n_best else None
+        documents = [to_document(text, self.manifest.splitter) for text in texts]
+        sentences = [sentence for document in documents for sentence in document.sentences]
+        answers: Iterator[Any] = iter(self._ask(sentences, question, tuple))
+        return [
+            to_tagged(each, list(islice(answers, len(each.sentences))), probabilities, n_best)
+            for each in documents
+        ]
 
-        answers = self._ask([source.sentence for source in sources], question, if_empty)
-        for (text, offsets, sentence), (tags, spans, *extras) in zip(sources, answers, strict=True):
-            entities = []
-            for (first, stop, label), probability in spans:
-                start, end = offsets[first][0], offsets[stop - 1][1]
-                entities.append(Entity(text[start:end], start, end, label, probability))
-            yield TaggedText(text, list(sentence.words), tags, entities, offsets, *extras)
+    @contextmanager
+    def _collector_paused(self) -> Iterator[None]:
+        """Objects for each sentence set off full collections, which outlast a light model."""
+        pause = self.featurizer.is_light and gc.isenabled()
+        if pause:
+            gc.disable()
+        try:
+            yield
+        finally:
+            if pause:
+                gc.enable()
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Short-lived objects for each sentence set off full collections, which outlast the tagging."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _read_ahead(texts: Iterable[str | Sentence], size: int) -> Iterator[list[str | Sentence]]:
+    """Groups of about so many characters."""
+    waiting, room = [], size
+    for text in texts:
+        if not isinstance(text, (str, Sentence)):
+            raise DataError(f"Expected a string, not {text!r:.60}. For words, call tagger.tag.")
+        waiting.append(text)
+        room -= 1 + (len(text) if isinstance(text, str) else len(" ".join(text.words)))
+        if room <= 0:
+            yield waiting
+            waiting, room = [], size
+    if waiting:
+        yield waiting
 
 
 def _as_sentences(sentences: Iterable[Any]) -> list[Sentence]:
     return [s if isinstance(s, Sentence) else Sentence(s) for s in sentences]
-
-
-def _split(text: str | Sentence) -> _Source:
-    if isinstance(text, Sentence):
-        return _Source(*join_words(text.words), text)
-    if not isinstance(text, str):
-        raise DataError(f"Expected a string, not {text!r:.60}. Give lists of words to tagger.tag.")
-    offsets = split_words(text)
-    return _Source(text, offsets, Sentence([text[start:end] for start, end in offsets]))

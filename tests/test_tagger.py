@@ -2,13 +2,17 @@ import gc
 import itertools
 import subprocess
 import sys
+from math import prod
 
 import pytest
 
+import neuraltag
 from neuraltag import DataError, Sentence
+from neuraltag.documents import best_together
 from neuraltag.metrics import Matches
+from neuraltag.tagged import Tagging
 from neuraltag.tags import find_spans
-from tests.examples import sentence
+from tests.examples import SENTENCES, config_for, sentence
 
 
 @pytest.fixture
@@ -26,6 +30,66 @@ def test_pipe_keeps_the_words_of_a_sentence(tagger):
     [result] = tagger.pipe([Sentence(["it's", "", "in", "New", "York"])])
     assert result.words == ["it's", "", "in", "New", "York"]
     assert result.entities[-1].text == "New York"
+
+
+def test_a_text_is_tagged_sentence_by_sentence_with_offsets_into_the_whole(tagger):
+    text = "  \N{THUMBS UP SIGN} e\u0301\r\n\r\nAnn left New York.\r\nBob Lee left Rome."
+    result = tagger(text)
+    sentences = [result.words[own] for own in result.sentences]
+    assert list(map(len, sentences)) == [2, 5, 5]
+    assert [result.tags[own] for own in result.sentences] == tagger.tag(sentences)
+    assert [text[a:b] for a, b in result.offsets] == result.words
+    found = [text[entity.start : entity.end] for entity in result.entities]
+    assert found[-4:] == ["Ann", "New York", "Bob Lee", "Rome"]
+
+
+def test_a_sentence_has_the_rest_of_its_own_text_around_it(tagger, monkeypatch):
+    seen, decode = [], type(tagger).decode
+    monkeypatch.setattr(type(tagger), "decode", lambda t, s: seen.extend(s) or decode(t, s))
+    list(tagger.pipe(["Ann left. Bob", "Eva"]))
+    first = [["Ann", "left", "."], ["Bob"]]
+    assert [s.surroundings for s in seen] == [(first, 0), (first, 1), ([["Eva"]], 0)]
+
+
+def test_a_model_of_lower_case_data_reads_any_case_after_it_is_loaded(tmp_path):
+    lowered = [Sentence([word.lower() for word in s.words], s.tags) for s in SENTENCES]
+    neuraltag.train(config_for({"type": "features"}, lowered) | {"output": tmp_path / "model"})
+    tagger = neuraltag.load(tmp_path / "model")
+    result, lower = tagger("ROME is where Bob Lee"), tagger("rome is where bob lee")
+    assert [entity.text for entity in result.entities] == ["ROME", "Bob Lee"]
+    assert [e.probability for e in result.entities] == [e.probability for e in lower.entities]
+
+
+@pytest.mark.parametrize("n", [1, 7, 1000])
+def test_the_n_best_of_a_text_are_the_best_of_all_its_sentences_choices(tagger, n):
+    parts = ["Lee met", "Zork York", "New"]
+    choices = itertools.product(*(tagger(part, n_best=1000).n_best for part in parts))
+    every = {
+        tuple(tag for part in choice for tag in part.tags): prod(p.probability for p in choice)
+        for choice in choices
+    }
+    best = tagger("\n\n".join(parts), n_best=n).n_best
+    shares = [tagging.probability for tagging in best]
+    assert shares == pytest.approx(sorted(every.values(), reverse=True)[:n], rel=1e-4, abs=0)
+    assert shares == pytest.approx([every.pop(tuple(t.tags)) for t in best], rel=1e-4, abs=0)
+
+
+def test_the_n_best_keep_their_order_where_their_probabilities_round_to_zero():
+    sure = [Tagging(["a"], 0.5), Tagging(["b"], 0.1)]
+    unsure = [Tagging(["a"], 0.5), Tagging(["b"], 0.4)]
+    first, second = best_together([*[sure] * 1500, unsure, sure], 2)
+    assert (first.probability, set(first.tags), second.tags.index("b")) == (0, {"a"}, 1500)
+
+
+def test_less_probable_entities_are_left_out_with_their_tags(tagger):
+    result = tagger("Ann left Oslo. Zork Lee(New York)")
+    for least in sorted(entity.probability for entity in result.entities):
+        kept = result.at_least(least)
+        assert kept.entities == [e for e in result.entities if e.probability >= least]
+        assert [kept.offsets[span.start][0] for span in find_spans(kept.tags)] == [
+            entity.start for entity in kept.entities
+        ]
+    assert len(kept.entities) < len(result.entities)
 
 
 @pytest.mark.parametrize(

@@ -1,29 +1,31 @@
 import json
+import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from rich.console import Console
 
 from neuraltag.cli.display import highlight, printable
-from neuraltag.cli.options import Device, Encoding, ModelFolder, WordColumn
+from neuraltag.cli.options import Device, Encoding
 from neuraltag.errors import ConfigError, DataError
 from neuraltag.sentence import Sentence
 from neuraltag.tagged import TaggedText
 
 if TYPE_CHECKING:
+    from neuraltag.cli.tag_input import Item
     from neuraltag.tagger import Tagger
 
-COLUMN_SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio", ".tsv"}
 _LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # legal in JSON, but many readers split lines there
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def tag(
-    model: ModelFolder,
+    model: Annotated[str, typer.Argument(help="A model folder, or a Hub id.", show_default=False)],
     file: Annotated[
         Path | None, typer.Argument(help="The input; - or nothing for stdin.", show_default=False)
     ] = None,
@@ -33,71 +35,113 @@ def tag(
         typer.Option(help="Left out: highlighted text on a terminal, JSON Lines in a pipe."),
     ] = None,
     input: Annotated[
-        Literal["text", "conll"] | None,
-        typer.Option(help="A text on each line, or a word. Left out: by the file's suffix."),
+        Literal["text", "jsonl", "conll"] | None,
+        typer.Option(help="What each line holds. Left out: by the file's name or first lines."),
     ] = None,
     probabilities: Annotated[
         bool, typer.Option("--probabilities", help="Add the probability of each word's tag.")
     ] = False,
     n_best: Annotated[int, typer.Option(metavar="N", help="Add the N best taggings.")] = 0,
-    word_column: WordColumn = None,
+    min_probability: Annotated[
+        float, typer.Option(metavar="P", help="Leave out entities that are less probable.")
+    ] = 0,
+    word_column: Annotated[
+        str | None, typer.Option(help="The words' column, or the JSON field to tag.")
+    ] = None,
     encoding: Encoding = "utf-8",
     device: Device = "auto",
+    precision: Annotated[
+        Literal["auto", "float32"], typer.Option(help="auto lowers it where that is quicker.")
+    ] = "auto",
 ) -> None:
-    """Tag raw text, or the words of a CoNLL or CoNLL-U file."""
-    from neuraltag.config.data import ReadOptions
-    from neuraltag.data.files import STDIN, read_bursts
-    from neuraltag.data.reading import read_file
+    """Tag raw text, JSON Lines, or the words of a CoNLL or CoNLL-U file."""
+    from neuraltag.cli.tag_input import read_items
+    from neuraltag.data.files import STDIN
     from neuraltag.loading import load
 
     if text is not None and file is not None:
         raise DataError("Give a file or --text, not both.")
     if (probabilities or n_best) and format not in (None, "jsonl"):
         raise ConfigError(f"--format {format} cannot hold probabilities or n-best. Use jsonl.")
-    file = file or STDIN
-    tagger = load(model, device=device)
+    if not 0 <= min_probability <= 1:
+        raise ConfigError(f"--min-probability must be from 0 to 1, not {min_probability:g}.")
+    if min_probability and probabilities:
+        raise ConfigError("--min-probability changes tags, so it cannot go with --probabilities.")
+    tagger = load(model, device=device, precision=precision)
+    if min_probability and not tagger.tagset.has_spans:
+        raise ConfigError(f"{model} finds no entities to filter. Use --probabilities instead.")
 
-    bursts: Iterable[Sequence[str | Sentence]]
-    suffix = Path(file.name.lower().removesuffix(".gz")).suffix
-    if text is not None:
-        bursts = [[text]]
-    elif input == "conll" or (input is None and suffix in COLUMN_SUFFIXES):
-        column = word_column or tagger.columns.word_column
-        bursts = [read_file(file, ReadOptions(word_column=column, encoding=encoding), tagged=False)]
+    bursts: Iterable[Sequence[Item]]
+    if text is None:
+        bursts = read_items(file or STDIN, input, encoding, word_column, tagger.columns.word_column)
     else:
-        bursts = read_bursts(file, encoding)
+        bursts = [[(text, {})]]
+    try:
+        show = _start_output(format, tagger)
+        for burst in bursts:
+            sources = (source for source, _ in burst)
+            results = tagger.pipe(sources, probabilities=probabilities, n_best=n_best)
+            for item, result in zip(burst, results, strict=True):
+                show(item, result.at_least(min_probability) if min_probability else result)
+            sys.stdout.flush()  # whoever sent these lines may wait for the answer
+    except BrokenPipeError:  # the reader has had enough, and Python must not flush at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _start_output(format: str | None, tagger: "Tagger") -> Callable[["Item", TaggedText], object]:
+    is_terminal = sys.stdout.isatty()
+
+    def write(text: str) -> None:
+        if is_terminal:
+            sys.stdout.write(printable(text))
+        else:
+            sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
 
     if format == "html":
-        _write('<!doctype html>\n<meta charset="utf-8">\n<title>Tagged text</title>\n')
-    terminal = Console(soft_wrap=True) if format is None and sys.stdout.isatty() else None
-    for burst in bursts:
-        results = tagger.pipe(burst, probabilities=probabilities, n_best=n_best)
-        for source, result in zip(burst, results, strict=True):
-            if terminal:
-                terminal.print(highlight(result))
-            elif format == "conll":
-                _write(_as_columns(source, result, tagger))
-            else:
-                _write(f"{result.to_html() if format == 'html' else _as_json(result)}\n")
-        sys.stdout.flush()  # whoever sent these lines may wait for the answer
+        write('<!doctype html>\n<meta charset="utf-8">\n<title>Tagged text</title>\n')
+        return lambda _, result: write(f"{result.to_html()}\n")
+    if format == "conll":
+        as_columns = _column_formatter(tagger)
+        return lambda item, result: write(as_columns(item[0], result))
+    if format is None and is_terminal:
+        terminal = Console(soft_wrap=True)
+        return lambda _, result: terminal.print(highlight(result))
+    return lambda item, result: write(_as_json(item[1], result))
 
 
-def _write(text: str) -> None:
-    if sys.stdout.isatty():
-        print(printable(text), end="")
-    else:
-        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+def _column_formatter(tagger: "Tagger") -> Callable[[str | Sentence, TaggedText], str]:
+    from neuraltag.data.conll import CONLLU_COLUMNS, conllu_column, format_sentence
+
+    named = str(tagger.columns.tag_column).lower() in CONLLU_COLUMNS
+    in_misc = tagger.tagset.has_spans and not named  # CoNLL-U has no column for entities
+    column = conllu_column("misc" if in_misc else tagger.columns.tag_column, tagger.tagset.tags)
+
+    def as_columns(source: str | Sentence, result: TaggedText) -> str:
+        words, tags = result.words, result.tags
+        if isinstance(source, str):
+            blocks = (Sentence(words[own], tags[own]) for own in result.sentences)
+            return "".join(map(format_sentence, blocks))
+        if in_misc and source.columns and source.origin and source.origin.conllu_lines:
+            tags = list(map(_with_entity, source.columns["misc"], tags))
+        return format_sentence(replace(source, tags=tags), column)
+
+    return as_columns
 
 
-def _as_columns(source: object, result: TaggedText, tagger: "Tagger") -> str:
-    from neuraltag.data.conll import conllu_column, format_sentence
-
-    if not isinstance(source, Sentence) or tagger.tagset.has_spans:
-        return format_sentence(Sentence(result.words, result.tags))
-    column = conllu_column(tagger.columns.tag_column, tagger.tagset.tags)
-    return format_sentence(replace(source, tags=result.tags), column)
+def _with_entity(misc: str, tag: str) -> str:
+    others = [item for item in misc.split("|") if item != "_" and not item.startswith("NER=")]
+    return "|".join([*others, f"NER={tag}"])
 
 
-def _as_json(result: TaggedText) -> str:
-    line = json.dumps(result.to_dict(), ensure_ascii=False)
-    return _LINE_BREAK.sub(lambda match: json.dumps(match[0])[1:-1], line)
+def _as_json(record: dict[str, Any], result: TaggedText) -> str:
+    """The record's own fields come first. One that ours would replace is renamed."""
+    ours, kept = result.to_dict(), {}
+    for name, value in record.items():
+        if name in ours and not (name in ("text", "words") and value == ours[name]):
+            while name in ours or name in record or name in kept:
+                name = f"input_{name}"
+        kept[name] = value
+    line = _encode(kept | ours if kept else ours)
+    if not line.isascii():
+        line = _LINE_BREAK.sub(lambda match: json.dumps(match[0])[1:-1], line)
+    return f"{line}\n"

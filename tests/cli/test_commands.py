@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from neuraltag.cli import main
+from neuraltag.cli import main, tag
 from neuraltag.data.conll import format_sentence
 from tests.data.test_reading import CONLLU
 from tests.examples import SENTENCES
@@ -23,7 +23,7 @@ def run(capsys, monkeypatch):
 
     def run(*arguments, stdin=b"", terminal=False):
         monkeypatch.setattr(sys, "argv", ["neuraltag", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
         monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
         with pytest.raises(SystemExit) as stop:
             main()
@@ -88,6 +88,76 @@ def test_tag_finds_the_words_of_untagged_columns(run, config, model, write, tmp_
     assert run("tag", tmp_path / "out", tmp_path / "data.conll", "--format", "conll")[1] == CORPUS
 
 
+def test_tag_writes_a_block_for_each_sentence(run, model):
+    out = run("tag", model, "--text", "in Oslo. Ann left", "--format", "conll")[1]
+    assert out == "in\tO\nOslo\tB-LOC\n.\tO\n\nAnn\tB-PER\nleft\tO\n\n"
+
+
+def test_tag_keeps_document_boundaries(run, model, write):
+    corpus = "-DOCSTART-\tO\n\nin\tO\nOslo\tB-LOC\n\n" * 2
+    assert run("tag", model, write(corpus), "--format", "conll")[1] == corpus
+
+
+def test_tag_adds_entities_to_the_last_column_of_conllu(run, model):
+    block = "# sent_id = 1\n1\tin\tx\tADP\t_\t_\t2\tcase\t_\t{}\n2\tOslo" + "\t_" * 7 + "\t{}\n\n"
+    given = block.format("_", "NER=O|SpaceAfter=No").encode()
+    out = run("tag", model, "--format", "conll", stdin=given)[1]
+    assert out == block.format("NER=O", "SpaceAfter=No|NER=B-LOC")
+
+
+def test_tag_keeps_every_field_of_json_lines(run, model, trained, write):
+    records = [
+        {"id": 7, "text": "in  Oslo", "meta": {"a": [None]}, "tokens": 2},
+        {"tokens": ["it's", "New", "York"], "tags": [0, 1, 2], "input_tags": "x"},
+        {"text": " it's  Oslo!", "words": ["it's", "Oslo", "!"]},
+        {"text": "in OSLO", "tokens": ["in", "Oslo"]},
+    ]
+    lines = "\r\n\r\n".join(map(json.dumps, records))
+    out = run("tag", model, write(lines, "a.jsonl"))[1]
+    assert run("tag", model, stdin=lines.encode("utf-8-sig"))[1] == out
+    plain, given, both, differing = map(json.loads, out.splitlines())
+    assert plain == records[0] | trained("hmm")[0]("in  Oslo").to_dict()
+    assert given["words"] == given["tokens"]
+    assert (given["input_input_tags"], given["input_tags"]) == ([0, 1, 2], "x")
+    assert (both["text"], both["entities"][-1]["start"]) == (records[2]["text"], 7)
+    assert (differing["input_text"], differing["text"]) == ("in OSLO", "in Oslo")
+
+    out = run("tag", model, "--word-column", "body", stdin=b'{"body": "in Oslo"}')[1]
+    assert json.loads(out)["tags"] == ["O", "B-LOC"]
+
+
+def test_tag_knows_columns_by_their_first_lines_unless_it_is_told(run, model, write):
+    path = write(CORPUS, "test.txt")
+    assert run("tag", model, path, "--format", "conll")[1] == CORPUS
+    assert run("tag", model, path, "--input", "text")[1].count("\n") == CORPUS.count("\n")
+
+
+def test_tag_leaves_out_less_probable_entities(run, model, trained):
+    text = "Ann left Oslo"
+    unsure, sure = sorted(trained("hmm")[0](text).entities, key=lambda entity: entity.probability)
+    least = (sure.probability + unsure.probability) / 2
+    result = json.loads(run("tag", model, "--text", text, "--min-probability", least)[1])
+    assert [entity["text"] for entity in result["entities"]] == [sure.text]
+    assert [tag for tag in result["tags"] if tag != "O"] == [f"B-{sure.label}"]
+
+
+@pytest.mark.parametrize("unit", ["in Oslo\n", '{"text": "in Oslo"}\n', "in O\nOslo O\n\n"])
+def test_tag_writes_before_its_input_ends(run, model, monkeypatch, unit):
+    places = set()  # in the input, at each write
+    monkeypatch.setattr("neuraltag.data.files.BURST", 64)
+    monkeypatch.setattr(tag, "_as_json", lambda *_: places.add(sys.stdin.buffer.tell()) or "\n")
+    assert run("tag", model, stdin=unit.encode() * 50)[1] == "\n" * 50
+    assert len(places) > 5
+
+
+def test_tag_ends_quietly_when_its_reader_leaves(model, write):
+    command = [*COMMAND, "tag", model, write("Ann left Oslo.\n" * 20_000, "a.txt")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
 def test_tag_gives_probabilities_and_the_n_best(run, model, trained):
     arguments = ["tag", model, "--text", "in Oslo", "--probabilities", "--n-best", 2]
     result = json.loads(run(*arguments)[1])
@@ -132,11 +202,16 @@ def test_a_mistake_exits_2_with_one_message(run, model, config, write):
         (["tag", model, "--text", "a", "--device", "tpu"], "no device 'tpu'"),
         (["tag", model, "--text", "a", "--device", "cpu:x"], "no device 'cpu:x'"),
         (["tag", model, "--text", "a", "--n-best", "-1"], "from 0 to 1,000"),
+        (["tag", model, "--min-probability", "90"], "from 0 to 1"),
+        (["tag", model, write('\n{"text": "a', "a.jsonl")], "line 2: this is not JSON"),
+        (["tag", model, write('{"text": null}', "b.jsonl")], "line 1: expected an object"),
+        (["tag", model, write("[" * 99_999, "c.json")], "line 1: this is not JSON"),
+        (["tag", model, write("id,text", "d.csv")], "--input text"),
         (["tag", model, "--n-best", "2", "--format", "conll"], "Use jsonl"),
     ]:
         code, out, err = run(*arguments)
-        assert (code, out, err.count("\n")) == (2, "", 1)
-        assert message in err
+        assert (code, out, err.count("Error: ")) == (2, "", 1)
+        assert message in err.splitlines()[-1]
 
 
 @pytest.mark.parametrize(

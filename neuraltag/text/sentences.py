@@ -1,0 +1,65 @@
+"""From a text to its sentences."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+from neuraltag.text.habits import Habits
+from neuraltag.text.words import is_abbreviation
+
+STOPS = ".!?\u2026\u0589\u061f\u06d4\u0964\u0965\u1362\u104b\u17d4"  # a space follows these
+WIDE_STOPS = "\u3002\uff01\uff1f\uff61"
+WRAPPED = range(40, 121)  # how long a line is if it was broken only to fit a page
+
+_BREAKS = "\n\r\v\f\x85\u2028\u2029"
+_CLOSERS = r")\]}\xbb\u201d\u300d\u300f\uff09"
+_POSSIBLE_END = re.compile(
+    rf"""[{STOPS}{WIDE_STOPS}{_BREAKS}] (?:
+        (?<=[{STOPS}]) (?: [ \xa0]?[{_CLOSERS}] | ["'\u2019\u201c\xab] )* (?=\s)
+      | (?<=[{WIDE_STOPS}]) [{WIDE_STOPS}{_CLOSERS}\u2019]*
+      | (?<=[{_BREAKS}])
+    ) \s*""",
+    re.VERBOSE,
+)
+_GOES_ON = frozenset(f"{STOPS},;:)]")
+_last_word = regex.compile(r"[\w.]{0,20}", regex.REVERSE).match
+_first_word = regex.compile(r"\w{0,20}+\.?").match
+
+
+class SentenceCutter:
+    def __init__(self, habits: Habits) -> None:
+        self._stops, self._capitals = habits.stops, habits.capitals
+        self._abbreviations = frozenset(habits.abbreviations)
+        self._openers = frozenset(habits.openers)
+
+    def __call__(self, text: str) -> Iterator[str]:
+        """Stretches that make up the text. One may be only white space."""
+        start = line = 0
+        for match in _POSSIBLE_END.finditer(text):
+            mark, end = match.span()
+            if end == len(text):
+                break
+            breaks = len(f"{match[0]}.".splitlines()) - 1
+            is_new_line = breaks and not (text[end].islower() or mark - line in WRAPPED)
+            if breaks > 1 or is_new_line or self._is_stop(text, start, mark, end):
+                yield text[start:end]
+                start = end
+            line = end if breaks else line
+        yield text[start:]
+
+    def _is_stop(self, text: str, start: int, mark: int, end: int) -> bool:
+        """Whether the mark ends the sentence that began at `start`, given what stands at `end`."""
+        if not self._stops or text[mark] in _BREAKS or text[end] in _GOES_ON:
+            return False
+        if text[mark] in WIDE_STOPS:
+            return True
+        is_plain = text[mark + 1].isspace() and not text.endswith(("..", "\u2026"), 0, mark + 1)
+        if text[end].islower() and (self._capitals or not is_plain):
+            return False
+        if text[mark] != ".":
+            return True
+        stem = _last_word(text, start, mark)[0]
+        if is_abbreviation(stem, self._abbreviations):
+            return _first_word(text, end)[0] in self._openers
+        return not (stem.isdecimal() and start + len(stem) == mark)  # the number of a list's item

@@ -1,0 +1,91 @@
+"""What a tagger splits its raw text with."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+from typing import Self, TypeVar
+
+from neuraltag.sentence import Sentence
+from neuraltag.text.habits import Habits
+from neuraltag.text.learning import learn
+from neuraltag.text.sentences import SentenceCutter
+from neuraltag.text.words import WordCutter
+
+MEMO_ENTRIES, MEMO_CHARACTERS = 2**16, 24
+
+Answer = TypeVar("Answer")
+
+
+class Splitter(Habits):
+    """How a model's raw text is split. Its fields are saved with the model."""
+
+    @classmethod
+    def fit(cls, sentences: Sequence[Sentence]) -> Self:
+        """The splitter that best matches these training sentences."""
+        return cls(**dict(learn(sentences)))
+
+    def sentences(self, text: str) -> list[list[str]]:
+        """The words of each sentence, as they are written. Only white space is left out."""
+        cut, found = self._cut_chunk, []
+        for stretch in self._cut_text(text):
+            if words := list(chain.from_iterable(map(cut, stretch.split()))):
+                last = words[-1]
+                if 0 < last.find(".") == len(last) - 1 and self.unit == "word":
+                    words[-1:] = last[:-1], "."  # an abbreviation's dot is the full stop too
+                found.append(words)
+        return found
+
+    def split(self, text: str) -> list[list[tuple[int, int]]]:
+        """For each sentence, the (start, end) of each word."""
+        sentences = self.sentences(text)
+        offsets = locate(chain.from_iterable(sentences), text)
+        return [offsets[a:b] for a, b in pairwise(accumulate(map(len, sentences), initial=0))]
+
+    def respell(self, words: list[str]) -> list[str]:
+        """The words as the training data would have written them."""
+        return list(map(self._respell, words)) if self.lower_case or self.spellings else words
+
+    @cached_property
+    def _cut_text(self) -> SentenceCutter:
+        return SentenceCutter(self)
+
+    @cached_property
+    def _cut_chunk(self) -> Callable[[str], list[str]]:
+        return _Memo(WordCutter(self)).__getitem__
+
+    @cached_property
+    def _respell(self) -> Callable[[str], str]:
+        return _Memo(self._respell_word).__getitem__
+
+    def _respell_word(self, word: str) -> str:
+        word = word.lower() if self.lower_case else word
+        for character, spelling in self.spellings.items():
+            word = word.replace(character, spelling)
+        return word
+
+
+class _Memo(dict[str, Answer]):
+    """A function's answers for short strings. `lru_cache` would keep paragraphs of Chinese."""
+
+    def __init__(self, function: Callable[[str], Answer]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> Answer:
+        answer = self._function(key)
+        if len(key) <= MEMO_CHARACTERS:
+            if len(self) >= MEMO_ENTRIES:
+                self.clear()
+            self[key] = answer
+        return answer
+
+
+def locate(words: Iterable[str], text: str) -> list[tuple[int, int]]:
+    """The (start, end) of each word, in order. A ValueError says that one is not there."""
+    end, find = 0, text.index
+    return [(start := find(word, end), end := start + len(word)) for word in words]
+
+
+def join_words(words: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
+    """The words with spaces between them, and the (start, end) of each."""
+    starts = accumulate((len(word) + 1 for word in words), initial=0)
+    return " ".join(words), [(start, following - 1) for start, following in pairwise(starts)]
