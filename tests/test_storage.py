@@ -97,13 +97,23 @@ def test_a_failed_save_leaves_the_earlier_model_whole(folder, tmp_path, monkeypa
     assert contents(tmp_path) == before
 
 
-def test_when_two_runs_share_an_output_neither_model_is_lost(tmp_path):
-    def finish_second():
-        with staging(tmp_path / "model", overwrite=False) as staged:
-            (staged / "weights").write_text("second")
-            retrain(tmp_path / "model")
+def test_a_second_run_to_the_same_output_is_refused_at_once(folder, tmp_path):
+    source = shutil.move(folder, tmp_path / "source")
+    with staging(folder, overwrite=False) as staged:
+        shutil.copytree(source, staged, dirs_exist_ok=True)
+        with pytest.raises(ModelError, match="another run is writing"):
+            retrain(folder, overwrite=True)
+    assert neuraltag.load(folder).tagset.tags == neuraltag.load(source).tagset.tags
+    assert sorted(tmp_path.iterdir()) == [folder, source]
 
-    with pytest.raises(ModelError, match="The new model is whole"):
-        finish_second()
-    assert neuraltag.load(tmp_path / "model").tagset.tags == ["NEW"]
-    assert [path.read_text() for path in tmp_path.glob("*/weights")] == ["second"]
+
+def test_files_that_reach_the_output_meanwhile_cost_neither_them_nor_the_model(tmp_path):
+    def finish_late():
+        with staging(tmp_path / "model", overwrite=True) as staged:
+            (staged / "file").write_text("ours")
+            (tmp_path / "model").mkdir()
+            (tmp_path / "model/file").write_text("theirs")
+
+    with pytest.raises(ModelError, match=r"The new model is whole, in .*model\.new-"):
+        finish_late()
+    assert [path.read_text() for path in sorted(tmp_path.glob("*/file"))] == ["theirs", "ours"]

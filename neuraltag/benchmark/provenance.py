@@ -1,7 +1,5 @@
 """What a figure depends on: the settings, the data, the software and the machine."""
 
-import hashlib
-import json
 import os
 import platform
 import re
@@ -13,22 +11,14 @@ import torch
 
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits
-from neuraltag.errors import ConfigError
+from neuraltag.training.fingerprint import describe_settings, digest
 
 PACKAGES = ["neuraltag", "numba", "numpy", "pytorch-lightning", "torch", "transformers"]
 
 
-def digest(value: Any) -> str:
-    """The SHA-256 of a value as JSON. A path stands for its content, wherever that lies."""
-    return hashlib.sha256(json.dumps(value, default=_content).encode()).hexdigest()
-
-
 def fingerprint(config: Config, data: dict[str, Any]) -> str:
     """Equal for two runs that would train the same model, but for their seeds."""
-    settings = config.model_dump(exclude={"output": True, "training": {"seed"}})
-    pretrained = settings["model"].get("pretrained")
-    if pretrained and Path(pretrained).is_dir():  # or else it is a Hub id
-        settings["model"]["pretrained"] = Path(pretrained)
+    settings = describe_settings(config) | {"training.seed": None}
     return digest([settings, data, version("neuraltag")])
 
 
@@ -59,13 +49,3 @@ def describe_hardware() -> dict[str, Any]:
         "threads": torch.get_num_threads(),
         "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None,
     }
-
-
-def _content(path: Path) -> str | dict[str, Path]:
-    if path.is_dir():
-        return {file.name: file for file in sorted(path.iterdir()) if file.is_file()}
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None

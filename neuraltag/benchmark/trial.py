@@ -14,11 +14,11 @@ from numba.core.event import install_timer
 from pydantic import BaseModel, Field
 
 from neuraltag.benchmark.folder import model_files, write_atomically
-from neuraltag.benchmark.provenance import digest
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits
-from neuraltag.errors import ConfigError
+from neuraltag.errors import DataError
 from neuraltag.model import choose_device
+from neuraltag.training.fingerprint import digest
 from neuraltag.training.run import run_on
 
 WARM_UP = 64  # sentences
@@ -43,7 +43,7 @@ class Trial(BaseModel):
 def find_finished(config: Config, fingerprint: str) -> Trial | None:
     """An earlier trial of the same settings and data, if its model is as it was left."""
     folder = cast(Path, config.output)
-    with suppress(OSError, ValueError, KeyError, ConfigError):  # missing or damaged
+    with suppress(OSError, ValueError, KeyError, DataError):  # missing or damaged
         trial = Trial.model_validate_json(folder.with_suffix(".json").read_bytes())
         if trial.fingerprint == fingerprint and trial.model_sha256 == digest(model_files(folder)):
             return trial

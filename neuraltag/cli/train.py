@@ -15,14 +15,21 @@ def train(
         typer.Argument(help="Settings to change, like training.epochs=5.", show_default=False),
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace a finished model at the output.")
+        bool,
+        typer.Option("--overwrite", help="Replace the output's model, or discard its checkpoint."),
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from where an interrupted run stopped.")
     ] = False,
 ) -> None:
     """Train a model, keep its best epoch on dev, score it on test, and save it."""
     from neuraltag.config.parsing import load_config
+    from neuraltag.training.ranks import Ranks
     from neuraltag.training.run import run
 
     settings = load_config(config, overrides or ())
-    for split, scores in run(settings, overwrite).scores.items():
-        show_scores(split, scores)
-    logging.getLogger(__name__).info("Saved the model in %s", normpath(settings.output or ""))
+    outcome = run(settings, overwrite, resume)
+    if Ranks.from_environment().is_first:
+        for split, scores in outcome.scores.items():
+            show_scores(split, scores)
+        logging.getLogger(__name__).info("Saved the model in %s", normpath(settings.output or ""))

@@ -22,7 +22,9 @@ class TrainingConfig(Section):
     epochs: PositiveInt | None = None
     """Passes over the data, at most."""
     batch_size: PositiveInt | None = None
-    """Sentences in a step."""
+    """Sentences in a batch. Under torchrun, the processes share each batch."""
+    accumulate: PositiveInt = 1
+    """Batches in a step: the step of one batch so many times as large, in the memory of one."""
     learning_rate: NonNegativeFloat | None = None
     """The peak rate of the encoder."""
     head_learning_rate: NonNegativeFloat = 2e-3

@@ -1,44 +1,47 @@
-"""Scoring, and keeping, an average of the recent weights."""
+"""An average of the recent weights, to be scored and kept in their place."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
-from pytorch_lightning import Callback, Trainer
+from torch import Tensor
 
 RECENCY = 8  # the average reaches back over about a tenth of the steps so far
 EVERY = 4  # steps
 
 
-class AverageWeights(Callback):
+class Average:
     """At a high rate an epoch's last weights are noisy, and the best on dev is merely the luckiest.
 
-    This is polynomial-decay averaging (Shamir and Zhang, 2013). It must come after `KeepBest`.
+    This is polynomial-decay averaging (Shamir and Zhang, 2013).
     """
 
-    def on_train_start(self, trainer: Trainer, module: Any) -> None:
-        self._pairs = [(weights, weights.detach().clone()) for weights in module.parameters()]
-        self._steps = 0
+    def __init__(self, weights: Iterable[Tensor]) -> None:
+        self._weights = list(weights)
+        self._others = [tensor.detach().clone() for tensor in self._weights]
+        self._updates, self._is_shown = 0, False
 
     @torch.no_grad()
-    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
-        if trainer.global_step % EVERY == 0 or trainer.is_last_batch:
-            self._steps += 1
-            for weights, average in self._pairs:
-                average.lerp_(weights, (RECENCY + 1) / (RECENCY + self._steps))
-
-    def on_validation_start(self, *_: Any) -> None:
-        self._swap()
-
-    def on_validation_end(self, *_: Any) -> None:
-        self._swap()
-
-    def on_train_end(self, trainer: Trainer, module: Any) -> None:
-        if "dev" not in module.scores:  # or else the best epoch is back in place
-            self._swap()
+    def update(self) -> None:
+        self._updates += 1
+        for weights, average in zip(self._weights, self._others, strict=True):
+            average.lerp_(weights, (RECENCY + 1) / (RECENCY + self._updates))
 
     @torch.no_grad()
-    def _swap(self) -> None:
-        for weights, average in self._pairs:
-            held = weights.clone()
-            weights.copy_(average)
-            average.copy_(held)
+    def show(self, is_shown: bool) -> None:
+        """Put the average in the model, or the weights back. Asking twice changes nothing."""
+        if is_shown != self._is_shown:
+            for weights, other in zip(self._weights, self._others, strict=True):
+                held = weights.clone()
+                weights.copy_(other)
+                other.copy_(held)
+            self._is_shown = is_shown
+
+    def state_dict(self) -> dict[str, Any]:
+        """It goes with the model's weights as they are now."""
+        return {"others": self._others, "updates": self._updates, "is_shown": self._is_shown}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for other, saved in zip(self._others, state["others"], strict=True):
+            other.copy_(saved)
+        self._updates, self._is_shown = state["updates"], state["is_shown"]

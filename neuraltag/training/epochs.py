@@ -1,6 +1,5 @@
 """The loop around the optimisers that need no Lightning: it logs, and keeps the best epoch."""
 
-import csv
 import logging
 import math
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from neuraltag.errors import ModelError
 from neuraltag.inference import make_tagger
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence
+from neuraltag.training.history import History
 
 logger = logging.getLogger(__name__)
 
@@ -25,27 +25,22 @@ def run_epochs(
     *,
     keep_last: bool = False,
 ) -> dict[str, Any]:
-    """Each loss comes with the model at that epoch's weights. A tie goes to the later epoch."""
-    rows: list[dict[str, float]] = []
-    best_score, best_epoch, weights = -1.0, 0, {}
+    """Each loss comes with the model at that epoch's weights."""
+    history = History(patience)
     for epoch, loss in enumerate(losses, 1):
         if not math.isfinite(loss):
             raise ModelError(f"The loss became {loss}. Try a lower training.learning_rate.")
-        rows.append({"epoch": epoch - 1, "train_loss": loss})
-        score, report = 0.0, ""
+        row, score = {"train_loss": loss}, 0.0
         if dev:
             name, score = make_tagger(model).score(dev).headline
-            rows[-1][f"dev_{name}"], report = score, f", dev {name} {100 * score:.2f}"
-        logger.info("Epoch %d/%d: loss %.4f%s", epoch, epochs, loss, report)
-        if score >= best_score or keep_last:
-            best_score, best_epoch = score, epoch
-            weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
-        elif patience and epoch - best_epoch >= patience:
+            row[f"dev_{name}"] = score
+        history.add(row, 0 if keep_last else score, model.state_dict())
+        logger.info("Epoch %d/%d: %s", epoch, epochs, history.describe_last())
+        if history.is_out_of_patience:
             break
-    model.load_state_dict(weights)
+    model.load_state_dict(history.best_tensors)
     if dev and not keep_last:
-        logger.info("Kept epoch %d, the best on dev", best_epoch)
+        logger.info("Kept epoch %d, the best on dev", history.best_epoch)
     if folder:
-        with (folder / "metrics.csv").open("w", newline="") as file:
-            csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
-    return {"epochs": epochs, "best_epoch": best_epoch}
+        history.write(folder)
+    return {"epochs": epochs, "best_epoch": history.best_epoch}

@@ -1,74 +1,95 @@
 """Running Lightning's trainer on a neural model."""
 
 import logging
-import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
-from pytorch_lightning import Trainer
-from pytorch_lightning.loggers import CSVLogger
-from pytorch_lightning.utilities.exceptions import SIGTERMException
+from lightning_fabric.plugins.environments.lightning import LightningEnvironment
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.strategies import DDPStrategy
 
-from neuraltag.config.schema import TrainingConfig
-from neuraltag.data.splits import Splits
 from neuraltag.errors import ModelError
 from neuraltag.metrics import Scores
-from neuraltag.model import Model
-from neuraltag.training.averaging import AverageWeights
-from neuraltag.training.best import KeepBest
-from neuraltag.training.module import TaggingModule
+from neuraltag.training.checkpoint import Checkpoints
+from neuraltag.training.module import Diverged, TaggingModule
 from neuraltag.training.progress import ReportProgress
+from neuraltag.training.signals import Signals
+from neuraltag.training.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
 
 def fit(
-    model: Model, splits: Splits, config: TrainingConfig, device: torch.device, folder: Path | None
+    module: TaggingModule, device: torch.device, workspace: Workspace | None, signals: Signals
 ) -> tuple[dict[str, Any], dict[str, Scores]]:
-    """Leave the model at its best epoch. Gives the settings used, and the dev and test scores."""
-    module = TaggingModule(model, splits, config)
-    plan = module.plan
-    best = KeepBest(plan.patience)
-    logger.info("Training on %s for up to %d epochs", device.type, plan.epochs)
-    with _quiet():
-        trainer = Trainer(
-            accelerator=device.type,
-            devices=1,
-            max_epochs=plan.epochs,
-            deterministic="warn" if device.type == "cuda" else None,  # a CPU repeats as it is
-            reload_dataloaders_every_n_epochs=1,  # so that each epoch has its own order
-            num_sanity_val_steps=0,
-            limit_val_batches=None if splits.dev else 0,
-            callbacks=[best, *[AverageWeights()] * plan.averages_weights, ReportProgress()],
-            logger=CSVLogger(folder, name="", version="", flush_logs_every_n_steps=1)
-            if folder
-            else False,
-            enable_checkpointing=False,
-            enable_model_summary=False,
-            enable_progress_bar=False,
-        )
-        try:
-            trainer.fit(module)
-            if splits.test:
-                trainer.test(module, verbose=False)
-        except FloatingPointError as error:
-            raise ModelError(f"{error}. Try a lower training.learning_rate.") from None
-        except SIGTERMException:  # which would exit with 0, as if there were a model
-            raise SystemExit(128 + signal.SIGTERM) from None
+    """Leave the model at its best epoch. Gives a record of the run, and the dev and test scores.
 
-    if best.epoch:
-        logger.info("Kept epoch %d, the best on dev", best.epoch)
-    for scores in module.scores.values():
-        if scores.unseen_tags:
-            logger.warning(scores.describe_unseen())
+    If the run diverged after an epoch that is worth saving, the record's `failure` says how.
+    """
+    ranks, plan, folder = module.ranks, module.plan, workspace.stage.model if workspace else None
+    checkpoints = Checkpoints(module, workspace, signals)
+    checkpoints.restore()
+    where = f"{ranks.count} processes on {device.type}" if ranks.count > 1 else device.type
+    logger.info("Training on %s for up to %d epochs", where, plan.epochs)
+    progress = [ReportProgress(module, folder)] if ranks.is_first else []
+    record = module.config.model_dump() | plan._asdict() | {"batch_size": module.batch_size}
+    signals.are_deferred = True
+    with _quiet():
+        trainer = _trainer(module, device, [checkpoints, *progress])
+        try:
+            if not module.is_over:
+                trainer.fit(module)
+            module.keep_best()
+            if module.batches["test"].words:
+                trainer.test(module, verbose=False)
+        except Diverged as error:
+            if not (workspace and module.history.best_epoch):
+                raise ModelError(str(error)) from None
+            record["failure"] = str(error)
+            module.scorings.clear()
+            module.keep_best()
+
+    history, scores = module.history, {name: s.scores() for name, s in module.scorings.items()}
+    if "dev" in scores:
+        logger.info("Kept epoch %d, the best on dev", history.best_epoch)
+    for value in scores.values():
+        if value.unseen_tags:
+            logger.warning(value.describe_unseen())
+    if test := module.scorings.get("test"):
+        history.rows.append({"epoch": history.best_epoch - 1} | test.row(scores["test"]))
     if folder:
-        (folder / "hparams.yaml").unlink(missing_ok=True)  # Lightning's, and empty
-    used = {**plan._asdict(), "batch_size": module.batch_size, "best_epoch": best.epoch}
-    return config.model_dump() | used, module.scores
+        ranks.first(lambda: history.write(folder))
+    return record | {"best_epoch": history.best_epoch}, scores
+
+
+def _trainer(module: TaggingModule, device: torch.device, callbacks: list[Callback]) -> Trainer:
+    ranks = module.ranks
+    # Some networks have weights that they never use, and a process may have no share of a step.
+    ddp = DDPStrategy(find_unused_parameters=True, broadcast_buffers=False)
+    trainer = Trainer(
+        accelerator=device.type,
+        strategy=ddp if ranks.count > 1 else "auto",
+        devices=ranks.local_count,
+        num_nodes=ranks.count // ranks.local_count,
+        plugins=None if ranks.count > 1 else [LightningEnvironment()],  # even in a SLURM job
+        use_distributed_sampler=False,
+        max_epochs=module.plan.epochs,
+        deterministic="warn" if device.type == "cuda" else None,  # a CPU repeats as it is
+        reload_dataloaders_every_n_epochs=1,  # so that each epoch has its own order
+        num_sanity_val_steps=0,
+        limit_val_batches=None if module.batches["dev"].words else 0,
+        callbacks=callbacks,
+        logger=False,
+        enable_checkpointing=False,
+        enable_model_summary=False,
+        enable_progress_bar=False,
+    )
+    # Its handler of SIGTERM exits with 0, and hangs a run in which only one process was signalled.
+    trainer._signal_connector.register_signal_handlers = lambda: None  # type: ignore[method-assign]
+    return trainer
 
 
 @contextmanager

@@ -1,7 +1,11 @@
 """A model's training, validation and test steps."""
 
+import math
+from contextlib import nullcontext
+from dataclasses import dataclass
 from typing import Any, cast
 
+import numpy as np
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor
@@ -10,88 +14,198 @@ from torch.utils.data import DataLoader
 from neuraltag.config.schema import TrainingConfig
 from neuraltag.data.splits import Splits
 from neuraltag.encoders.base import NeuralEncoder
-from neuraltag.errors import ModelError
-from neuraltag.metrics import Scores
-from neuraltag.model import Model, has_bfloat16
-from neuraltag.training.batches import Batch, Batches
+from neuraltag.encoders.bfloat16 import has_bfloat16
+from neuraltag.model import Model
+from neuraltag.training import averaging
+from neuraltag.training.batches import Batch, Batches, Step
+from neuraltag.training.history import History
 from neuraltag.training.optimizer import make_optimizer
 from neuraltag.training.plan import make_plan
+from neuraltag.training.ranks import ALONE, Ranks
+from neuraltag.training.scoring import Scoring
+
+PREDICTED = "dev predictions"  # kept among the best epoch's weights, to spare a pass over dev
+
+
+class Diverged(Exception):
+    """A loss or a gradient is not finite. Every process raises this at the same step."""
+
+
+@dataclass
+class Position:
+    """How far the current epoch has come."""
+
+    steps: int = 0
+    words: int = 0
+    loss: float = 0.0
 
 
 class TaggingModule(LightningModule):
-    """Logs `train_loss`, and for dev and test the loss and the scores. Losses are per word."""
+    """It counts epochs and steps itself, as Lightning cannot go on from the middle of an epoch.
 
-    def __init__(self, model: Model, splits: Splits, config: TrainingConfig) -> None:
+    All processes hold the same state after each step, so any one of them can save it.
+    """
+
+    def __init__(
+        self, model: Model, splits: Splits, config: TrainingConfig, ranks: Ranks = ALONE
+    ) -> None:
         super().__init__()
+        self.automatic_optimization = False  # a step has any number of batches
         self.model = model.train()  # pretrained weights arrive in eval mode
-        self.config = config
+        self.config, self.ranks = config, ranks
         recipe = cast(NeuralEncoder, model.encoder).recipe
         self.batch_size = config.batch_size or recipe.batch_size
         self.batches = {
-            name: Batches(model, getattr(splits, name), self.batch_size)
+            name: Batches(model, getattr(splits, name), self.batch_size, ranks)
             for name in ("train", "dev", "test")
         }
-        steps_per_epoch = len(self.batches["train"].loader())
-        self.plan = make_plan(config, recipe, steps_per_epoch)
-        self.words_per_step = self.batches["train"].words / steps_per_epoch
-        self.scores: dict[str, Scores] = {}
+        size = self.batch_size * config.accumulate
+        self._step_limits = size, size / recipe.batch_size
+        self.steps_per_epoch = len(self.batches["train"].steps(*self._step_limits))
+        self.plan = make_plan(config, recipe, self.steps_per_epoch)
+        self.history, self.position = History(self.plan.patience), Position()
+        self.scorings: dict[str, Scoring] = {}
+        self.parts: dict[str, Any] = {}  # whatever else has a `state_dict`, while training lasts
 
-    def train_dataloader(self) -> DataLoader[Any]:
-        return self.batches["train"].loader(seed=[self.config.seed, self.current_epoch])
+    @property
+    def epoch(self) -> int:
+        return len(self.history.rows)
 
-    def val_dataloader(self) -> DataLoader[Any]:
-        return self.batches["dev"].loader()
-
-    def test_dataloader(self) -> DataLoader[Any]:
-        return self.batches["test"].loader()
-
-    def training_step(self, batch: Batch) -> Tensor:
-        # Only training rounds, so that dev and test score the model as it will tag.
-        narrow = self.config.precision == "auto" and has_bfloat16(self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=narrow):
-            emissions = self.model(batch.inputs)
-        loss = self._loss("train", batch, emissions)
-        # Dividing by this batch's own words would weigh those of short sentences more.
-        return loss / self.words_per_step
-
-    def validation_step(self, batch: Batch, batch_index: int) -> None:
-        self._score("dev", batch, batch_index)
-
-    def test_step(self, batch: Batch, batch_index: int) -> None:
-        self._score("test", batch, batch_index)
-
-    def on_validation_epoch_end(self) -> None:
-        self._log_scores("dev")
-
-    def on_test_epoch_end(self) -> None:
-        self._log_scores("test")
+    @property
+    def is_over(self) -> bool:
+        return self.epoch == self.plan.epochs or self.history.is_out_of_patience
 
     def configure_optimizers(self) -> Any:
         optimizer, schedule = make_optimizer(self.model, self.config, self.plan)
-        return [optimizer], [{"scheduler": schedule, "interval": "step"}]
+        self._optimizer, self._schedule = optimizer, schedule
+        self._average = averaging.Average(
+            self._learnt().values() if self.plan.averages_weights else ()
+        )
+        self.parts = {"optimizer": optimizer, "schedule": schedule, "average": self._average}
+        return [optimizer], [{"scheduler": schedule}]
 
-    def _loss(self, split: str, batch: Batch, emissions: Tensor) -> Tensor:
-        loss = self.model.loss(emissions, batch.tags, batch.mask)
-        if not loss.isfinite():
-            raise ModelError(
-                f"The loss became {loss.item()} at step {self.global_step + 1}. "
-                "Try a lower training.learning_rate."
-            )
-        per_word = loss.detach() / batch.words
-        self.log(f"{split}_loss", per_word, on_step=False, on_epoch=True, batch_size=batch.words)
-        return loss
+    def train_dataloader(self) -> DataLoader[Any]:
+        steps = self.batches["train"].steps(*self._step_limits, [self.config.seed, self.epoch])
+        # If only dev is left of this epoch, an empty step leads Lightning to it.
+        return self.batches["train"].loader(steps[self.position.steps :] or [[]])
 
-    def _score(self, split: str, batch: Batch, batch_index: int) -> None:
-        tagset = self.model.tagset
-        if batch_index == 0:
-            self.scores[split] = Scores.over(tagset)
-        scores = self.model(batch.inputs)
-        self._loss(split, batch, scores)
-        paths = self.model.crf.decode(self.model.emissions(scores, batch.mask), batch.mask).tolist()
-        for index, path in zip(batch.indices, paths, strict=True):
-            self.scores[split].add(self.batches[split].sentences[index].tags, tagset.decode(path))
+    def val_dataloader(self) -> DataLoader[Any]:
+        return self._held_out_loader("dev")
 
-    def _log_scores(self, split: str) -> None:
-        for name in ("accuracy", "precision", "recall", "f1"):
-            if (value := getattr(self.scores[split], name)) is not None:
-                self.log(f"{split}_{name}", value)
+    def test_dataloader(self) -> DataLoader[Any]:
+        return self._held_out_loader("test")
+
+    def training_step(self, step: Step) -> None:
+        if not step.words:
+            return
+        self._seed()
+        loss = self._checked("train", step, self._backward(step.batches))
+        try:
+            self._optimizer.step()
+        except FloatingPointError as error:
+            raise self._diverged(str(error), "train", step) from None
+        self._optimizer.zero_grad()
+        self._schedule.step()
+        at = self.position
+        self.position = at = Position(at.steps + 1, at.words + step.words, at.loss + loss)
+        if at.steps % averaging.EVERY == 0 or at.steps == self.steps_per_epoch:
+            self._average.update()
+
+    def on_validation_start(self) -> None:
+        self._average.show(True)
+        self.scorings["dev"] = Scoring("dev", self.batches["dev"], self.model.tagset)
+
+    def on_test_start(self) -> None:
+        self.scorings["test"] = Scoring("test", self.batches["test"], self.model.tagset)
+
+    def validation_step(self, step: Step) -> None:
+        self._score(self.scorings["dev"], step)
+
+    def test_step(self, step: Step) -> None:
+        self._score(self.scorings["test"], step)
+
+    def on_train_epoch_end(self) -> None:
+        self._average.show(True)
+        row, score = {"train_loss": self.position.loss / self.position.words}, 0.0
+        tensors = self._learnt()
+        if dev := self.scorings.get("dev"):
+            dev.join(self.ranks)
+            scores = dev.scores()
+            row, score = row | dev.row(scores), scores.headline[1]
+            tensors[PREDICTED] = dev.predicted
+        self.history.add(row, score, tensors)
+        self._average.show(False)
+        self.position, self.trainer.should_stop = Position(), self.is_over
+
+    def on_test_end(self) -> None:
+        self.scorings["test"].join(self.ranks)
+
+    def keep_best(self) -> None:
+        """End training, with the best epoch's weights and dev predictions in place."""
+        best, self.parts = self.history.best_tensors, {}
+        with torch.no_grad():
+            for name, weights in self._learnt().items():
+                weights.copy_(best[name])
+        if PREDICTED in best:
+            self.scorings["dev"] = Scoring("dev", self.batches["dev"], self.model.tagset)
+            self.scorings["dev"].predicted = best[PREDICTED]
+
+    def _learnt(self) -> dict[str, Tensor]:
+        return {name: p for name, p in self.model.named_parameters() if p.requires_grad}
+
+    def _held_out_loader(self, split: str) -> DataLoader[Any]:
+        batches, count = self.batches[split], self.ranks.count
+        return batches.loader(batches.steps(self.batch_size * count, count))
+
+    def _seed(self) -> None:
+        """Each step draws its own random numbers, so that a checkpoint needs no random state."""
+        place = [self.config.seed, self.epoch, self.position.steps, self.ranks.rank]
+        seed = int(np.random.SeedSequence(place).generate_state(1)[0])
+        torch.default_generator.manual_seed(seed)
+        if self.device.type != "cpu":
+            torch.get_device_module(self.device).manual_seed(seed)
+
+    def _backward(self, batches: list[Batch]) -> float:
+        """Add up the batches' gradients, and those of all processes. Gives the batches' loss."""
+        # Dividing by a step's own words would weigh those of short sentences more.
+        words_per_step = self.batches["train"].words / self.steps_per_epoch
+        scale = self.ranks.count / words_per_step  # as DDP takes the processes' mean
+        # Only training rounds, so that dev and test score the model as it will tag.
+        narrow = self.config.precision == "auto" and has_bfloat16(self.device)
+        wrapper: Any = self.trainer.model
+        total = 0.0
+        for batch in batches:
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=narrow):
+                emissions = self.model(batch.inputs)
+            loss = self.model.loss(emissions, batch.tags, batch.mask)
+            holds_back = self.ranks.count > 1 and batch is not batches[-1]
+            with wrapper.no_sync() if holds_back else nullcontext():
+                self.manual_backward(loss * scale)
+            total += loss.item()
+        if not batches:  # the other processes still wait for a gradient
+            self.manual_backward(0 * cast(NeuralEncoder, self.model.encoder).output.weight.sum())
+        return total
+
+    def _score(self, scoring: Scoring, step: Step) -> None:
+        total = 0.0
+        for batch in step.batches:
+            scores = self.model(batch.inputs)
+            total += self.model.loss(scores, batch.tags, batch.mask).item()
+            if math.isfinite(total):
+                emissions = self.model.emissions(scores, batch.mask)
+                scoring.add(batch, self.model.crf.decode(emissions, batch.mask))
+        scoring.loss += self._checked(scoring.split, step, total)
+
+    def _checked(self, split: str, step: Step, own_loss: float) -> float:
+        """The loss of the whole step."""
+        [loss] = self.ranks.sum([own_loss]).tolist()
+        if not math.isfinite(loss):
+            raise self._diverged(f"The loss became {loss}", split, step)
+        return float(loss)
+
+    def _diverged(self, what: str, split: str, step: Step) -> Diverged:
+        when = f"in epoch {self.epoch + 1}" if split != "test" else "after training"
+        return Diverged(
+            f"{what} {when}, on these {split} sentences: {self.batches[split].describe(step)}. "
+            "Try a lower training.learning_rate."
+        )

@@ -1,23 +1,27 @@
-"""Progress on stderr: a bar on a terminal, and a log line for each epoch."""
+"""Progress: a bar on a terminal, and for each epoch a log line and a row of metrics.csv."""
 
 import logging
 import time
+from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
-from pytorch_lightning import Callback, Trainer
+from pytorch_lightning import Callback
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn
 
-from neuraltag.training.batches import Batch
+from neuraltag.training.module import TaggingModule
 
 logger = logging.getLogger(__name__)
 
 
 class ReportProgress(Callback):
-    """Counts words, not batches, which differ tenfold in cost."""
+    """Counts words, not steps, which differ tenfold in cost."""
 
-    def on_train_start(self, trainer: Trainer, module: Any) -> None:
+    def __init__(self, module: TaggingModule, folder: Path | None) -> None:
+        self._module, self._folder = module, folder
+        self._total = module.batches["train"].words * module.plan.epochs
         console = Console(stderr=True)
         self._bar = Progress(
             "{task.description}",
@@ -29,39 +33,47 @@ class ReportProgress(Callback):
             refresh_per_second=2,
             disable=not (console.is_terminal or console.is_jupyter),
         )
-        self._total = module.batches["train"].words * module.plan.epochs
         self._task = self._bar.add_task("", total=self._total, pace="")
-        self._words, self._started = 0, time.perf_counter()
+
+    def on_train_start(self, *_: Any) -> None:
+        self._reported, self._words_before = self._module.epoch, self._words()
+        self._started = time.perf_counter()
         self._bar.start()
 
-    def on_train_batch_end(
-        self, trainer: Trainer, module: Any, outputs: Any, batch: Batch, batch_index: int
-    ) -> None:
-        self._words += batch.words
-        self._bar.update(
-            self._task, completed=self._words, description=_epoch(trainer), pace=self._pace()
-        )
+    def on_train_epoch_start(self, *_: Any) -> None:
+        self._report_last_epoch()
 
-    def on_train_epoch_end(self, trainer: Trainer, module: Any) -> None:
-        parts = [f"loss {trainer.callback_metrics['train_loss']:.4f}"]
-        if "dev" in module.scores:
-            name, value = module.scores["dev"].headline
-            parts.append(f"dev {name} {100 * value:.2f}")
-        logger.info("%s: %s, %s", _epoch(trainer), ", ".join(parts), self._pace())
+    def on_train_batch_end(self, *_: Any) -> None:
+        if not self._bar.disable:
+            epoch = self._name(self._module.epoch + 1)
+            self._bar.update(
+                self._task, completed=self._words(), description=epoch, pace=self._pace()
+            )
 
     def on_train_end(self, *_: Any) -> None:
+        self._report_last_epoch()
+        self.on_exception()
+
+    def on_exception(self, *_: Any) -> None:
         if not self._bar.disable:
             self._bar.stop()
 
-    def on_exception(self, *_: Any) -> None:
-        if hasattr(self, "_bar"):
-            self.on_train_end()
+    def _report_last_epoch(self) -> None:
+        history, epoch = self._module.history, self._module.epoch
+        if self._folder and history.rows:
+            with suppress(OSError):  # a full disk is reported by whatever matters more
+                history.write(self._folder)
+        if epoch > self._reported:
+            logger.info("%s: %s, %s", self._name(epoch), history.describe_last(), self._pace())
+
+    def _name(self, epoch: int) -> str:
+        return f"Epoch {epoch}/{self._module.plan.epochs}"
+
+    def _words(self) -> int:
+        module = self._module
+        return module.epoch * module.batches["train"].words + module.position.words
 
     def _pace(self) -> str:
-        speed = self._words / (time.perf_counter() - self._started)
-        left = timedelta(seconds=round((self._total - self._words) / speed))
+        speed = (self._words() - self._words_before) / (time.perf_counter() - self._started)
+        left = timedelta(seconds=round((self._total - self._words()) / speed)) if speed else "?"
         return f"{speed:,.0f} words/s, {left} left"
-
-
-def _epoch(trainer: Trainer) -> str:
-    return f"Epoch {trainer.current_epoch + 1}/{trainer.max_epochs}"

@@ -238,4 +238,4 @@ def test_a_terminated_run_does_not_claim_success(config, tmp_path):
         process.terminate()
         process.communicate()
     assert process.returncode == 128 + signal.SIGTERM
-    assert not list(tmp_path.glob("out*"))
+    assert [path.name for path in tmp_path.glob("out*")] == ["out.partial"]

@@ -117,7 +117,7 @@ def test_the_probabilities_in_tagging_are_those_of_the_loss(name, tmp_path, trai
 @pytest.mark.parametrize("name", NEURAL)
 def test_every_trainable_parameter_gets_a_gradient(trained, name):
     model = restore(trained(name)[1]).train()
-    batch = next(iter(Batches(model, SENTENCES, 36).loader()))
+    batch = Batches(model, SENTENCES, 36)._collate([*range(36)])
     model.loss(model(batch.inputs), batch.tags, batch.mask).backward()
     for key, parameter in model.named_parameters():
         assert parameter.dtype == torch.float32

@@ -94,6 +94,7 @@ def test_the_probabilities_of_all_sentences_sum_to_one(trained, name):
 def test_the_joint_probabilities_are_in_proportion_to_those_of_the_taggings(trained, name):
     tagger, words = trained(name)[0], ["Bob", "left", "Zork"]
     joints = {t: tagger.joint_probability(words, t) for t in product(tagger.tagset.tags, repeat=3)}
+    joints = {tags: joint ** (1 / tagger.manifest.temperature) for tags, joint in joints.items()}
     for tagging in tagger(" ".join(words), n_best=5).n_best:
         expected = joints[tuple(tagging.tags)] / sum(joints.values())
         assert tagging.probability == pytest.approx(expected, rel=1e-4)

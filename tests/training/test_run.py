@@ -1,20 +1,24 @@
 import csv
 import json
+import math
 import random
 
 import numpy as np
 import pytest
+import safetensors.torch
+import torch
 
 import neuraltag
 from neuraltag import DataError, ModelError, Sentence
+from neuraltag.calibration import fit_temperature
 from neuraltag.config.schema import TrainingConfig
 from neuraltag.data.conll import format_sentence
 from neuraltag.data.splits import Splits
 from neuraltag.storage import restore
+from neuraltag.training.averaging import Average
 from neuraltag.training.module import TaggingModule
 from tests.examples import SENTENCES, config_for, sentence
-
-SMALL = {"type": "bilstm", "hidden_size": 16, "character_filters": 16}
+from tests.training.processes import SMALL, at, gradients_in, record_gradients, train_here
 
 
 def logged(folder, name):
@@ -59,6 +63,60 @@ def test_so_does_the_loop_without_lightning(tmp_path):
     assert tagger.evaluate(dev).accuracy == scores[-3] > scores[-1]
 
 
+@pytest.mark.parametrize("has_dev", [True, False])
+def test_the_weights_that_are_kept_are_an_average_which_training_never_sees(tmp_path, has_dev):
+    def train(averages):
+        trail = []
+
+        def note(function, module, step, _):
+            module._average = module._average if averages else Average([])
+            function(module, step)
+            trail.append(module.model.encoder.output.weight.detach().clone())
+
+        config = config_for(SMALL, SENTENCES[:9], epochs=3, batch_size=1)
+        config["data"]["dev"] = SENTENCES if has_dev else None
+        noting = at("neuraltag.training.module:TaggingModule.training_step", None, note)
+        tagger = train_here(config | {"output": tmp_path / str(averages)}, noting)
+        return torch.stack(trail), tagger.manifest.training["best_epoch"] if has_dev else 3
+
+    trail, epochs = train(averages=True)
+    assert torch.equal(trail, train(averages=False)[0])
+    # The average takes each fourth step and each epoch's last, the nth by n (n + 1) ... (n + 7).
+    taken = trail.unflatten(0, (3, 9))[:epochs, [3, 7, 8]].flatten(0, 1)
+    shares = torch.tensor([float(math.prod(range(n, n + 8))) for n in range(1, len(taken) + 1)])
+    kept = safetensors.torch.load_file(tmp_path / "True/weights.safetensors")
+    average = torch.tensordot(shares / shares.sum(), taken, 1)
+    assert torch.allclose(kept["encoder.output.weight"], average, atol=1e-6)
+    assert not torch.allclose(taken[-1], average, atol=1e-5)
+
+
+@pytest.mark.parametrize("length", [1, 40], ids=["short", "past a batch's positions"])
+def test_accumulating_takes_the_steps_of_the_joined_batch(tmp_path, length):
+    sentences = [Sentence(s.words * length, s.tags * length) for s in SENTENCES]
+    model, sizes = SMALL | {"dropout": 0, "word_dropout": 0}, {}
+    for size in (15, 5):
+
+        def note(function, batches, indices, size=size):
+            sizes[size] = max(sizes.get(size, 0), len(indices))
+            return function(batches, indices)
+
+        settings = {"batch_size": size, "accumulate": 15 // size, "precision": "float32"}
+        noting = at("neuraltag.training.batches:Batches._collate", None, note)
+        config = config_for(model, sentences, epochs=1, **settings)
+        train_here(config, noting, record_gradients(tmp_path / str(size)))
+    assert sizes == {15: 15, 5: 5}
+    joined, accumulated = gradients_in(tmp_path / "15"), gradients_in(tmp_path / "5")
+    assert torch.allclose(accumulated, joined, atol=1e-5)
+
+
+@pytest.mark.parametrize("model", [{"type": "hmm"}, {"type": "features"}, SMALL])
+def test_the_temperature_is_fitted_on_dev_and_saved(tmp_path, model):
+    tagger = neuraltag.train(config_for(model, epochs=3) | {"output": tmp_path / "model"})
+    loaded = neuraltag.load(tmp_path / "model")
+    assert tagger.manifest.temperature == loaded.manifest.temperature != 1
+    assert fit_temperature(loaded, SENTENCES) == loaded.manifest.temperature
+
+
 def test_lightnings_scores_are_those_of_the_saved_model(tmp_path):
     config = {"data": {"corpus": "sample"}, "model": SMALL, "output": tmp_path / "model"}
     neuraltag.train(config, ["training.epochs=8", "training.batch_size=8"])
@@ -72,7 +130,7 @@ def test_lightnings_scores_are_those_of_the_saved_model(tmp_path):
 
 
 def test_each_part_has_its_rate_and_all_rise_and_fall(trained):
-    model = restore(trained("bert")[1]).model
+    model = restore(trained("bert")[1])
     config = TrainingConfig(epochs=5, batch_size=1, learning_rate=1e-5, warmup=0.2)
     module = TaggingModule(model, Splits(model.tagset, SENTENCES[:2], [], []), config)
     [optimizer], [schedule] = module.configure_optimizers()
