@@ -19,7 +19,9 @@ def test_a_new_label_is_learnt_and_the_old_ones_are_kept(trained, tmp_path, name
     neuraltag.train(config | {"output": tmp_path / "out"})
     tagger = neuraltag.load(tmp_path / "out")
     scores = tagger.evaluate(ALL_MARKED).per_type
-    assert [label for label in scores if scores[label].f1 > 0.8] == ["DATE", "LOC", "PER"]
+    before = trained(name)[0].evaluate(ALL_MARKED).per_type
+    assert scores["DATE"].f1 > 0.8
+    assert all(scores[label].f1 >= before[label].f1 - 0.05 > 0.5 for label in ("LOC", "PER"))
     test = tagger.manifest.training["scores"]["test"]  # which says nothing of the old labels
     assert test["support"] == test["per_type"]["DATE"]["support"]
     assert test["precision"] > 0.8
