@@ -56,6 +56,11 @@ class Sentence:
                 f"{self.place()} has {len(self.words)} words but {len(self.tags)} tags."
             )
 
+    def with_tags(self, tags: list[str]) -> "Sentence":
+        """Several times quicker than `dataclasses.replace`."""
+        rest = self.document, self.origin, self.columns, self.surroundings, self.spaces
+        return Sentence(self.words, tags, *rest)
+
     def place(self, position: int = 0) -> str:
         """Where a word is, for a message."""
         if self.origin:

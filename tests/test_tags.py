@@ -4,7 +4,7 @@ import pytest
 from seqeval.scheme import BILOU, IOB2, IOBES, Entities
 
 from neuraltag import DataError, Sentence
-from neuraltag.tags import MAX_TAGS, TagSet, find_spans, normalise
+from neuraltag.tags import MAX_TAGS, TagSet, find_spans, normalise, survey, to_scheme
 
 
 def normalised(tags, unknown=None):
@@ -103,3 +103,32 @@ def test_too_many_tags_point_to_the_column():
     words = [f"w{index}" for index in range(MAX_TAGS + 1)]
     with pytest.raises(DataError, match="tag_column"):
         normalise([Sentence(words, words)])
+
+
+@pytest.mark.parametrize(
+    ("scheme", "tags"),
+    [
+        ("iob2", "B-X I-X I-X B-X O B-Y"),
+        ("iob1", "I-X I-X I-X B-X O I-Y"),
+        ("io", "I-X I-X I-X I-X O I-Y"),
+        ("bioes", "B-X I-X E-X S-X O S-Y"),
+        ("bilou", "B-X I-X L-X U-X O U-Y"),
+        ("bmes", "B-X M-X E-X S-X O S-Y"),
+    ],
+)
+def test_each_scheme_is_written_and_recognised(scheme, tags):
+    assert to_scheme(["B-X", "I-X", "I-X", "B-X", "O", "B-Y"], scheme) == tags.split()
+    assert survey([Sentence(tags.split(), tags.split())])[1:] == (scheme, [])
+
+
+@pytest.mark.parametrize("scheme", ["io", "iob1", "iob2", "bioes", "bilou", "bmes"])
+def test_tags_need_repair_exactly_if_writing_their_spans_changes_them(scheme):
+    for tags in product(["O", "B-X", "I-X", "E-X", "S-X", "M-X", "L-X", "U-X", "I-Y"], repeat=3):
+        repairs = survey([Sentence(tags, tags)], scheme=scheme).repairs
+        assert bool(repairs) == (to_scheme(tags, scheme) != list(tags))
+
+
+def test_one_stray_tag_does_not_decide_the_scheme():
+    tags = ["B-X", "I-X", "O"] * 5 + ["B-X", "E-X"]
+    _, scheme, repairs = survey([Sentence(tags, tags)])
+    assert (scheme, len(repairs)) == ("iob2", 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, get_args, get_origin
@@ -15,9 +16,13 @@ from neuraltag.errors import ConfigError, suggest
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 Schema = TypeVar("Schema", bound=BaseModel)
 
+MAX_BYTES = 2**20
+MAX_DEPTH = 32
+MAX_VALUES = 10**6  # with each alias counted as all that it stands for
+
 _MODEL_PATHS = ["model.vectors", "model.pretrained", "model.word_lists.*"]
 _PATH_KEYS = [
-    *(f"data.{split}" for split in ("train", "dev", "test", "unlabelled")),
+    *(f"data.{split}" for split in ("train", "dev", "test", "unlabelled", "dataset")),
     *_MODEL_PATHS,
     *(f"models.*.{key}" for key in _MODEL_PATHS),
     "output",
@@ -42,7 +47,7 @@ def read_values(source: ConfigSource, overrides: Sequence[str]) -> tuple[dict[st
         values, name = _read_file(Path(source).expanduser()), str(source)
     for override in [overrides] if isinstance(overrides, str) else overrides:
         key, equals, text = override.partition("=")
-        if not equals:
+        if not equals or key.count(".") >= MAX_DEPTH:
             raise ConfigError(f"{override!r} is not an override. Write it like training.epochs=5.")
         values = _with_value(values, key, None if text in ("", "null") else text)
     if not isinstance(source, Mapping) and values.get("output") is None:
@@ -70,6 +75,32 @@ class _Loader(yaml.SafeLoader):
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
+    def __init__(self, stream: bytes) -> None:
+        super().__init__(stream)
+        self._depth = 0
+        self._extents: dict[int, tuple[int, int]] = {}  # by node, its values and its levels
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        """Holds the limits, which aliases could otherwise get around."""
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        self._depth += 1
+        size, levels = 1, 1
+        if self._depth <= MAX_DEPTH:
+            node: Any = super().compose_node(parent, index)
+            if isinstance(event, yaml.AliasEvent):  # one inside its own anchor has no end
+                size, levels = self._extents.get(id(node), (1, MAX_DEPTH))
+            elif isinstance(node, yaml.CollectionNode):
+                parts = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+                extents = [self._extents[id(part)] for part in parts]
+                size += sum(size for size, _ in extents)
+                levels += max((levels for _, levels in extents), default=0)
+        self._depth -= 1
+        if self._depth + levels > MAX_DEPTH or size > MAX_VALUES:
+            problem = f"a config may have {MAX_DEPTH} levels and {MAX_VALUES:,} values at most"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+        self._extents[id(node)] = size, levels
+        return node
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -84,7 +115,11 @@ class _Loader(yaml.SafeLoader):
 
 def _read_file(path: Path) -> dict[str, Any]:
     try:
-        values = yaml.load(path.read_bytes(), _Loader)
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ConfigError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit. Is it a config?")
+        values = yaml.load(content, _Loader)
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
@@ -92,6 +127,8 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise ConfigError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
     except yaml.YAMLError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, LookupError, AttributeError, TypeError):  # from PyYAML's conversions
+        raise ConfigError(f"{path}: a value does not fit the !!type before it.") from None
     if not isinstance(values, dict):
         raise ConfigError(f"{path} is not a config: it should have the sections data and model.")
 
@@ -109,7 +146,9 @@ def _with_paths_from(folder: Path, values: dict[str, Any], key: str) -> dict[str
             result[name] = _with_paths_from(folder, value, rest)
         elif not rest and isinstance(value, str) and value:
             resolved = folder / Path(value).expanduser()
-            if first != "pretrained" or resolved.is_dir():  # or else it is a Hub id
+            if (
+                first not in ("pretrained", "dataset") or resolved.is_dir()
+            ):  # or else it is a Hub id
                 result[name] = str(resolved)
     return result
 

@@ -3,9 +3,17 @@
 from collections import Counter
 
 from neuraltag.config.data import ReadOptions
-from neuraltag.data.table import TAG_HEADINGS, WORD_HEADINGS, Table
+from neuraltag.data.table import TAG_HEADINGS, WORD_HEADINGS, Table, heading
 from neuraltag.errors import DataError, suggest
-from neuraltag.tags import are_meant_as_span_tags, count_known, resembles_span_tag, span_labels
+from neuraltag.tags import (
+    are_meant_as_span_tags,
+    are_span_tags,
+    count_known,
+    resembles_span_tag,
+    span_labels,
+)
+
+_SAMPLE = 200  # rows
 
 
 def find_word_column(table: Table, options: ReadOptions, tagged: bool) -> int:
@@ -13,57 +21,71 @@ def find_word_column(table: Table, options: ReadOptions, tagged: bool) -> int:
     if table.width == 1:
         return 0
     if options.word_column is not None:
-        return _look_up(table, options.word_column, "word_column")
-    for index, heading in enumerate(table.headings):
-        if heading in WORD_HEADINGS:
+        return look_up(table, options.word_column, "word_column")
+    columns = [index for index in range(table.width) if index not in table.aside] or [0]
+    for index in columns if table.names else ():
+        if table.headings[index] in WORD_HEADINGS:
             return index
-    if table.width > 1 + tagged and all(cell.strip().isdecimal() for cell in table.counts(0)):
-        return 1
-    return int(options.tag_column is None and _leads_with_span_tags(table, options))
+    first, second = (columns * 2)[:2]
+    if len(columns) > 1 + tagged and all(cell.strip().isdecimal() for cell in table.column(first)):
+        return second
+    return second if options.tag_column is None and _leads_with_span_tags(table, options) else first
 
 
 def find_tag_column(table: Table, options: ReadOptions, word_column: int) -> int:
     """UPOS in CoNLL-U. Elsewhere the column of span tags if there is one, or else the last."""
     given = options.tag_column
-    if table.width == 1:
-        raise DataError(
-            f"{table.place(0)}: there is only one column. "
-            "Give each word a line, with a tab or a space before its tag."
-        )
-    if given is None and table.format != "conllu":
+    if table.width - len(table.aside - {word_column}) == 1:
+        advice = "Give each word a line, with a tab or a space before its tag."
+        if table.separator is None:
+            advice = 'Give each record a list of "tags", or a "text" and its "spans".'
+        raise table.error(0, f"there is only one column. {advice}")
+    if given is None and table.format == "conllu":
+        given = "xpos" if table.distinct(look_up(table, "upos", "")) == {"_"} else "upos"
+    if given is None:
         index = _guess_tag_column(table, options, word_column)
     else:
-        index = _look_up(table, "upos" if given is None else given, "tag_column")
+        index = look_up(table, given, "tag_column")
     if index == word_column:
         raise DataError(f"{table.path}: column {index} holds the words. Set tag_column to another.")
-    if table.counts(index).keys() == {"_"}:
+    if table.distinct(index) == {"_"}:
         raise DataError(f"{table.path}: column {index} is all '_'. Set tag_column to another.")
+    if all(_mostly_phrases(table.column(i)[:_SAMPLE]) for i in (index, word_column)):
+        raise table.error(
+            0, "each row seems to hold a whole sentence. Give each word a row, or use JSON Lines."
+        )
     return index
 
 
+def _mostly_phrases(cells: list[str]) -> bool:
+    return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
+
+
 def _count(table: Table, index: int, options: ReadOptions) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for cell, count in table.counts(index).items():
-        counts[cell.strip()] += count
-    return count_known(counts, options.unknown_tag)
+    """Counting is spared where it can decide nothing, as in a column of clean span tags."""
+    distinct = count_known(map(str.strip, table.distinct(index)), options.unknown_tag)
+    if are_span_tags(distinct) or not any(map(resembles_span_tag, distinct)):
+        return distinct
+    return count_known(map(str.strip, table.column(index)), options.unknown_tag)
 
 
 def _leads_with_span_tags(table: Table, options: ReadOptions) -> bool:
     """As the MIT Movie and Restaurant corpora do."""
-    first = _count(table, 0, options)
-    if not (any(map(resembles_span_tag, first)) and are_meant_as_span_tags(first)):
+    if 2 * sum(map(resembles_span_tag, top := table.column(0)[:_SAMPLE])) <= len(top):
         return False
     return not any(are_meant_as_span_tags(_count(table, i, options)) for i in range(1, table.width))
 
 
 def _guess_tag_column(table: Table, options: ReadOptions, word_column: int) -> int:
-    others = [index for index in range(table.width) if index != word_column]
+    others = [index for index in range(table.width) if index not in (word_column, *table.aside)]
     counts = {index: _count(table, index, options) for index in others}
     layers = [index for index in others if are_meant_as_span_tags(counts[index])]
     if not layers:
-        headed = [index for index, name in enumerate(table.headings) if name in TAG_HEADINGS]
-        index = (headed or others)[-1]
-        if len(counts[index]) > max(50, 2 * len(table.counts(word_column))):
+        headings = dict(enumerate(table.headings))
+        kinds = [{"tag", "tags"}, {"upos"}, TAG_HEADINGS]
+        headed = ([index for index in others if headings.get(index) in kind] for kind in kinds)
+        index = next(filter(None, headed), others)[-1]
+        if len(counts[index]) > max(50, 2 * len(table.distinct(word_column))):
             raise DataError(
                 f"{table.path}: column {index} has far more distinct values than column "
                 f"{word_column}, so it may hold the words. Set word_column and tag_column."
@@ -82,14 +104,14 @@ def _guess_tag_column(table: Table, options: ReadOptions, word_column: int) -> i
     return last
 
 
-def _look_up(table: Table, column: int | str, key: str) -> int:
+def look_up(table: Table, column: int | str, key: str) -> int:
     if isinstance(column, int):
         if -table.width <= column < table.width:
             return column % table.width
-    elif column.lower() in table.headings:
-        return table.headings.index(column.lower())
+    elif heading(column) in table.headings:
+        return table.headings.index(heading(column))
     elif table.headings:
-        advice = suggest(column, table.headings)
+        advice = suggest(column, table.names)
         raise DataError(f"{table.path} has no column {column!r} for {key}. {advice}")
     raise DataError(
         f"{table.path} has no column {column!r}. Set {key} to a number from 0 to {table.width - 1}."

@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
-from neuraltag.data.table import Block, Table, is_header
+from neuraltag.data.files import first_lines
+from neuraltag.data.table import DOCUMENT_START, Block, Table, is_header
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin, Sentence
 from neuraltag.tags import resembles_span_tag
 
+MAX_COLUMNS = 1000
 CONLLU_COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
-DOCUMENT_START = "-DOCSTART-"
 
 _DOCUMENT_START = re.compile(rf" *(?:\d+[ \t]+)?{DOCUMENT_START}(?![^ \t\n])")
 _METADATA = re.compile(r"# ?(newdoc\b|newpar\b|[\w.-]+( \w+)? =( |$))")
@@ -24,9 +24,8 @@ _UPOS = re.compile("ADJ|ADP|ADV|AUX|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|P
 class Parser:
     """Learns a file's layout from its first lines, and then reads it in one or more parts."""
 
-    def __init__(
-        self, lines: Sequence[str], path: str, format: str | None, separator: str | None
-    ) -> None:
+    def __init__(self, text: str, path: str, format: str | None, separator: str | None) -> None:
+        lines = first_lines(text)
         filled = (line for line in lines if line.strip(" \t") and not _may_be_markup(line))
         sample = list(islice(filled, 1000))
         sample = sample or [x for x in lines if x.strip(" \t") and not _METADATA.match(x)]
@@ -35,8 +34,13 @@ class Parser:
         rows = [self._row(line).split("\t") for line in sample] or [[""]]
         widths = Counter(map(len, rows))
         self.width = max(widths, key=lambda n: (widths[n], n))
-        self.is_conllu = format == "conllu" if format else _looks_like_conllu(rows, self.width)
+        if self.width > MAX_COLUMNS:
+            raise DataError(
+                f"{path}: its lines have over {MAX_COLUMNS} columns. Give each word a line."
+            )
         self.header = "\t".join(rows[0]) if is_header(rows[0]) else None
+        looks_like_conllu = not self.header and _looks_like_conllu(rows, self.width)
+        self.is_conllu = format == "conllu" if format else looks_like_conllu
         self.names = rows[0] if self.header else []
         if self.is_conllu:
             self.names, self.width = CONLLU_COLUMNS, len(CONLLU_COLUMNS)
@@ -45,48 +49,48 @@ class Parser:
         self.document = -1  # of the last sentence
         self.markup: list[str] = []  # since the last sentence
 
-    def parse(self, lines: Sequence[str]) -> Table:
+    def parse(self, text: str) -> Table:
         """The next lines, which end with a sentence. Each is accounted for, or is an error."""
-        runs: list[str] = []  # of rows, with a tab between any two cells
+        runs: list[str] = []  # of rows
         blocks: list[Block] = []
         numbers: Sequence[int] = ()  # of the lines with this sentence's words
-        before, first_line, first_row, done = self.number, 0, 0, 0
-        for run, line in self._runs_and_lines(lines):
+        start = first_row = 0  # of this sentence, in the text and in the table
+        text += "\n\n"
+        for match in self._runs_and_lines(text):
+            run, line = match.groups()
+            first = self.number + 1
+            self.number = first + run.count("\n")
             if run:
-                count = run.count("\n")
-                runs.append(run.replace("\n", "\t") if self.tabbed else _tabs_for_gaps(run))
-                numbers = _extended(numbers, range(before + done + 1, before + done + count + 1))
-                done += count
-            done += 1
-            self.number = before + done
+                runs.append(run if self.tabbed else run.replace(" ", "\t"))
+                more = range(first, self.number)
+                numbers = _extended(numbers, more) if numbers else more
             row = line and self._row(line)
             if not row or _DOCUMENT_START.match(line):
                 if numbers:
-                    own = lines[first_line : done - 1] if self.is_conllu else ()
+                    own = text[start : match.end(1) - 1].split("\n") if self.is_conllu else ()
                     rows = slice(first_row, first_row := first_row + len(numbers))
                     blocks.append(self._block(rows, numbers, own))
-                    numbers, first_line = (), done - 1
+                    numbers, start = (), match.end(1)
                 if row:
                     self.markup.append(DOCUMENT_START)
             elif self._is_word(line, row, in_sentence=bool(numbers)):
-                runs.append(row + "\t")
+                runs.append(row + "\n")
                 numbers = _extended(numbers, [self.number])
-        self.number = before + len(lines)
+        self.number -= 1  # for the blank line that was added
         format = "conllu" if self.is_conllu else "conll"
-        separator, cells = "\t" if self.tabbed else " ", partial(_cells, runs, self.width)
+        separator, cells = "\t" if self.tabbed else " ", _cells("".join(runs), self.width)
         return Table(self.path, format, self.names, self.width, cells, blocks, separator)
 
-    def _runs_and_lines(self, lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+    def _runs_and_lines(self, text: str) -> Iterator[re.Match[str]]:
         """Runs of rows that are plainly words, which is most of them, each with the next line."""
         cell = r"[^\t\n]*+\t" if self.tabbed else r"[^ \t\n]++ "
         last = r"[^\t\n]++(?<! )" if self.tabbed else r"[^ \t\n]++"
-        odd = ["#", _DOCUMENT_START.pattern]
+        odd = ["#", *[rf"[ \t\d]*+{DOCUMENT_START}"] * (DOCUMENT_START in text)]
         if self.header:
             odd.append(re.escape(self.header if self.tabbed else self.header.replace("\t", " ")))
         start = r"(?=[0-9]++\t)" if self.is_conllu else ""
-        row = rf"{start}(?!{'|'.join(odd)})(?:{cell}){{{self.width - 1}}}{last}\n"
-        matches = re.finditer(rf"((?:{row})*+)(.*)\n", "\n".join([*lines, "", ""]))
-        return ((match[1], match[2]) for match in matches)
+        row = rf"{start}(?!{'|'.join(odd)}){cell * (self.width - 1)}{last}\n"
+        return re.finditer(rf"((?:{row})*+)(.*)\n", text)
 
     def _row(self, line: str) -> str:
         """Only ASCII separates fields, so a no-break space stays in its word."""
@@ -148,25 +152,29 @@ class Parser:
         return f"expected {self.width} columns, but {line!r:.60} has {found}. {advice}"
 
 
+def ends_sentence(line: str, following: str) -> bool:
+    """Whether it surely does, whatever the file's layout."""
+    is_markup = DOCUMENT_START in line or (line.startswith("#") and "\t" not in line)
+    return not following.strip(" \t") and bool(line.strip(" \t")) and not is_markup
+
+
 def starts_document(markup: str) -> bool:
     return markup.startswith((DOCUMENT_START, "# newdoc"))
 
 
-def _tabs_for_gaps(run: str) -> str:
-    return run.replace("\n", "\t").replace(" ", "\t")
-
-
 def _extended(numbers: Sequence[int], more: Sequence[int]) -> Sequence[int]:
     """Most sentences are one run of lines, whose numbers stay a range."""
-    if not numbers:
-        return more
     numbers = numbers if isinstance(numbers, list) else list(numbers)
     numbers.extend(more)
     return numbers
 
 
-def _cells(runs: list[str], width: int, index: int) -> list[str]:
-    return list(chain.from_iterable(run.split("\t")[index:-1:width] for run in runs))
+def _cells(rows: str, width: int) -> Callable[[int], list[str]]:
+    """A few columns are quickest split all at once. Of many, most are never wanted."""
+    if width <= 3:
+        cells = rows.replace("\n", "\t").split("\t")
+        return lambda index: cells[index:-1:width]
+    return lambda index: re.findall(r"[^\t]*+\t" * index + r"([^\t\n]*+).*+\n", rows)
 
 
 def _may_be_markup(line: str) -> bool:

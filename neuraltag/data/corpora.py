@@ -21,6 +21,11 @@ CORPORA: dict[str, Any] = tomllib.loads(Path(__file__).with_suffix(".toml").read
 logger = logging.getLogger(__name__)
 
 
+def has_split(name: str, split: str) -> bool:
+    """An unknown corpus is left for `fetch` to refuse."""
+    return name not in CORPORA or split in CORPORA[name]
+
+
 def fetch(name: str, split: str) -> Path:
     """The path of a corpus's train, dev or test file, which is downloaded on first use."""
     if name == "sample":
@@ -29,10 +34,16 @@ def fetch(name: str, split: str) -> Path:
         raise ConfigError(
             f"data.corpus: {name!r} is unknown. {suggest(name, [*CORPORA, 'sample'])}"
         )
+    file = CORPORA[name][split]
+    for companion in file.get("beside", []):
+        _fetch_file(name, companion)
+    return _fetch_file(name, file)
+
+
+def _fetch_file(name: str, file: dict[str, Any]) -> Path:
     corpus = CORPORA[name]
-    file = corpus[split]
     cache = Path(os.environ.get(CACHE_VARIABLE) or "~/.cache/neuraltag").expanduser()
-    path = cache / name / f"{Path(file['path']).name}.gz"
+    path = cache / name / f"{file.get('kept_as', Path(file['path']).name)}.gz"
 
     if not path.exists():
         url = SOURCE.format(**corpus, path=file["path"])

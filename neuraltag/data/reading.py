@@ -1,18 +1,21 @@
 """From a file or a dataset to sentences."""
 
+import gc
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from neuraltag.config.data import ReadOptions, Scheme
 from neuraltag.config.parsing import validate
 from neuraltag.data import conll
+from neuraltag.data.cells import tags_in, words_in
 from neuraltag.data.columns import find_tag_column, find_word_column
-from neuraltag.data.files import STDIN, read_bursts, read_lines
+from neuraltag.data.files import STDIN, read_bursts
+from neuraltag.data.formats import Source, format_by_name, load_table
 from neuraltag.data.spacing import spaces_of
 from neuraltag.data.table import Columns, Finding, Table
 from neuraltag.errors import DataError
@@ -49,41 +52,57 @@ class Reading:
             logger.warning("%s: %d. The first: %s: %s", _KINDS[kind], count, place, message)
 
 
-def read(path: str | PathLike[str], **options: Any) -> list[Sentence]:
-    """The sentences of a file, with span tags as IOB2. The options are those of a config."""
-    reading = examine(path, validate(ReadOptions, options, "the options"))
+def read(source: Source, *, split: str | None = None, **options: Any) -> list[Sentence]:
+    """The sentences of a file, a folder or a Hugging Face dataset, with span tags as IOB2.
+
+    The options are those of a config's `data`. `split` picks one of a dataset's splits.
+    """
+    reading = examine(source, validate(ReadOptions, options, "the options"), split)
     reading.report()
     return reading.sentences
 
 
-def examine(source: str | PathLike[str], options: ReadOptions) -> Reading:
-    """What `read` gives, with an account of it in place of the log."""
-    table = _load_table(Path(source).expanduser(), options)
-    if not table.blocks:
-        return Reading([], f"{table.path}: no sentences", table.findings)
-    word = find_word_column(table, options, tagged=True)
-    tag = find_tag_column(table, options, word)
-    written = _sentences(table, word, tag)
-    sentences, scheme, repairs = survey(written, options.unknown_tag, options.scheme)
-    findings = table.findings + [Finding("repair", *repair) for repair in repairs]
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many objects and no cycles. Collections would take a third of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
+
+@_collector_paused()
+def examine(source: Source, options: ReadOptions, split: str | None = None) -> Reading:
+    """What `read` gives, with an account of it in place of the log."""
+    table = load_table(source, options, True, split)
+    written = _sentences(table, options, tagged=True)
+    sentences, scheme, repairs = survey(written, options.unknown_tag, options.scheme, in_place=True)
+    findings = table.findings + [Finding("repair", *repair) for repair in repairs]
+    return Reading(sentences, _summary(table, scheme), findings, scheme)
+
+
+def _summary(table: Table, scheme: Scheme | None) -> str:
+    if not table.blocks:
+        return f"{table.path}: no sentences"
     parts = [table.format]
     if table.separator:
         parts.append(f"separated by {_SEPARATORS.get(table.separator, repr(table.separator))}")
-    for role, index in [("words", word), ("tags", tag)]:
-        parts.append(f"{role} in column {repr(table.names[index]) if table.names else index}")
-    parts.append(scheme.upper() if scheme else "plain labels")
-    size = f"{len(sentences):,} sentences, {len(table.column(word)):,} words"
-    return Reading(sentences, f"{table.path}: {', '.join(parts)}; {size}", findings, scheme)
+    roles = {"sentence ids": table.sentence_column, "words": table.word_column}
+    for role, index in (roles | {"tags": table.tag_column}).items():
+        if index is not None and not table.from_spans:
+            parts.append(f"{role} in column {repr(table.names[index]) if table.names else index}")
+    if not table.from_spans:
+        parts.append(scheme.upper() if scheme else "plain labels")
+    size = f"{len(table.blocks):,} sentences, {table.blocks[-1].rows.stop:,} words"
+    return f"{table.path}: {', '.join(parts)}; {size}"
 
 
-def read_file(path: Path, options: ReadOptions, *, tagged: bool = True) -> list[Sentence]:
+def read_file(path: Source, options: ReadOptions, *, tagged: bool = True) -> list[Sentence]:
     """The sentences with their tags as they are written, or with none."""
-    table = _load_table(path, options)
-    if not table.blocks:
-        return []
-    word = find_word_column(table, options, tagged)
-    return _sentences(table, word, find_tag_column(table, options, word) if tagged else None)
+    return _sentences(load_table(path, options, tagged, None), options, tagged)
 
 
 def stream(path: Path, options: ReadOptions) -> Iterator[list[Sentence]]:
@@ -92,17 +111,14 @@ def stream(path: Path, options: ReadOptions) -> Iterator[list[Sentence]]:
     A file's documents are kept whole. Sentences on standard input are given as soon as they end.
     """
     parser: conll.Parser | None = None
-    word = None
+    word, format = None, options.format or format_by_name(path)
     held: list[Sentence] = []
-    for lines in _whole_sentences(path, options.encoding):
-        if parser is None or parser.document < 0:  # comments alone show no layout
-            start = parser
-            parser = conll.Parser(lines, str(path), _format(path, options), options.separator)
-            parser.number, parser.markup = (start.number, start.markup) if start else (0, [])
-        table = parser.parse(lines)
-        if table.blocks:
-            word = find_word_column(table, options, tagged=False) if word is None else word
-            held += _sentences(table, word, None)
+    for text in _whole_sentences(path, options.encoding):
+        parser = parser or conll.Parser(text, str(path), format, options.separator)
+        table = parser.parse(text)
+        table.word_column = word  # the first part decides for all
+        held += _sentences(table, options, tagged=False)
+        word = table.word_column
         unfinished = 0 if path == STDIN else sum(s.document == parser.document for s in held)
         ready = len(held) if unfinished > LONGEST_DOCUMENT else len(held) - unfinished
         if ready:
@@ -112,45 +128,41 @@ def stream(path: Path, options: ReadOptions) -> Iterator[list[Sentence]]:
         yield _linked(held)
 
 
-def _whole_sentences(path: Path, encoding: str) -> Iterator[list[str]]:
-    """The lines as they come, split at some of the blank ones."""
+def _whole_sentences(path: Path, encoding: str) -> Iterator[str]:
+    """The lines as they come, split after some of the sentences."""
     pending: list[str] = []
     for lines in read_bursts(path, encoding):
-        end = next((n for n in range(len(lines), 0, -1) if not lines[n - 1].strip(" \t")), 0)
-        if end:
-            yield pending + lines[:end]
-            pending = []
-        pending += lines[end:]
+        pending += lines
+        ends = range(len(pending), max(len(pending) - len(lines), 1), -1)
+        if end := next((n for n in ends if conll.ends_sentence(*pending[n - 2 : n])), 0):
+            yield "\n".join(pending[:end])
+            del pending[:end]
         if len(pending) > 2 * MAX_WORDS:  # with room for comments and ranges
             raise DataError(
                 f"{path}: a sentence has over {MAX_WORDS:,} words. Put a blank line after each."
             )
-    yield pending
+    yield "\n".join(pending)
 
 
-def _format(path: Path, options: ReadOptions) -> str | None:
-    return options.format or ("conllu" if ".conllu" in path.suffixes else None)
-
-
-def _load_table(path: Path, options: ReadOptions) -> Table:
-    lines = list(read_lines(path, options.encoding))
-    return conll.Parser(lines, str(path), _format(path, options), options.separator).parse(lines)
-
-
-def _sentences(table: Table, word: int, tag: int | None) -> list[Sentence]:
-    words, tags = table.column(word), [] if tag is None else table.column(tag)
-    if tag is not None and any(not cell or cell != cell.strip() for cell in table.counts(tag)):
-        tags = list(map(str.strip, tags))
-        if "" in tags:
-            raise DataError(f"{table.place(tags.index(''))}: the tag is missing.")
+def _sentences(table: Table, options: ReadOptions, tagged: bool) -> list[Sentence]:
+    if not table.blocks:
+        return []
+    if table.word_column is None:
+        table.word_column = find_word_column(table, options, tagged)
+    words, tags, tag = words_in(table, table.word_column), [], None
+    if tagged or table.from_spans:
+        tag = 1 if table.from_spans else find_tag_column(table, options, table.word_column)
+        table.tag_column, tags = tag, tags_in(table, tag, options) if tagged else []
 
     keys: list[Sequence[object]] = [range(table.width), range(-table.width, 0), table.headings]
-    places = {key: index for names in keys for index, key in enumerate(names) if index != tag}
+    numbered = (pair for names in keys for pair in reversed([*enumerate(names)]))
+    places = {key: index for index, key in numbered if index != tag}
     sentences = []
-    for document, rows, origin, spaces in table.blocks:
+    for block in table.blocks:
+        rows, origin = block.rows, block.origin
         own, columns = words[rows], Columns(table, rows, places)
-        spaces = spaces or spaces_of(own, origin)
-        sentences.append(Sentence(own, tags[rows], document, origin, columns, spaces=spaces))
+        spaces = block.spaces or spaces_of(own, origin)
+        sentences.append(Sentence(own, tags[rows], block.document, origin, columns, None, spaces))
     return _linked(sentences)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 from neuraltag.sentence import Origin
@@ -23,6 +24,18 @@ def locate(words: Sequence[str], text: str) -> list[tuple[int, int] | None]:
             end = start + len(word)
         offsets.append((start, end) if start >= 0 else None)
     return offsets
+
+
+def place_words(
+    words: Sequence[str], text: object, spaces: Sequence[bool] | None
+) -> tuple[str, list[tuple[int, int]]]:
+    """The text if it has the words, or else one made of them; and the (start, end) of each."""
+    if isinstance(text, str) and None not in (found := locate(words, text)):
+        return text, list(filter(None, found))
+    gaps = [*(spaces or [True] * len(words))[:-1], False]
+    pieces = [word + " " * gap for word, gap in zip(words, gaps, strict=True)]
+    starts = accumulate(map(len, pieces), initial=0)
+    return "".join(pieces), [(at, at + len(word)) for word, at in zip(words, starts, strict=False)]
 
 
 class Spaces(Sequence[bool]):

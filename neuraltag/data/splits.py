@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from neuraltag.config.data import DataConfig
-from neuraltag.data import corpora
+from neuraltag.data import corpora, huggingface
 from neuraltag.data.files import read_lines
-from neuraltag.data.reading import read_file
+from neuraltag.data.formats import Source
+from neuraltag.data.reading import examine
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
-from neuraltag.tags import TagSet, normalise
+from neuraltag.tags import UNKNOWN, TagSet, survey
 from neuraltag.text import Splitter
 
+SPLITS = ["train", "dev", "test"]
 DEV_SHARE = 0.1
 
 logger = logging.getLogger(__name__)
@@ -32,7 +34,8 @@ class Splits:
 
 def load_splits(config: DataConfig, seed: int, tags: Sequence[str] = ()) -> Splits:
     """Without training data, the tags must be given."""
-    train, dev, test = (_load(config, name) for name in ("train", "dev", "test"))
+    supplied = _supplied(config)
+    train, dev, test = (_load(config, name, supplied.get(name)) for name in SPLITS)
     unknown = config.unknown_tag
     tagset = TagSet(tags, unknown) if tags else TagSet.from_sentences(train, unknown)
     if tagset.unknown is None:
@@ -47,17 +50,41 @@ def load_splits(config: DataConfig, seed: int, tags: Sequence[str] = ()) -> Spli
     return Splits(tagset, train, dev, test, _load_text(config, splitter), splitter)
 
 
-def _load(config: DataConfig, name: str) -> list[Sentence]:
-    source = getattr(config, name)
-    if source is None and config.corpus is not None:
-        source = corpora.fetch(config.corpus, name)
+def _supplied(config: DataConfig) -> dict[str, Source]:
+    """The splits that are not given, as far as the config's corpus or dataset has them."""
+    wanted = [name for name in SPLITS if getattr(config, name) is None]
+    if config.corpus is not None:
+        return {
+            n: corpora.fetch(config.corpus, n)
+            for n in wanted
+            if corpora.has_split(config.corpus, n)
+        }
+    if config.dataset is None:
+        return {}
+    loaded = huggingface.load(config.dataset, config)
+    return {
+        name: loaded for name in wanted if name == "train" or huggingface.find_split(loaded, name)
+    }
+
+
+def _load(config: DataConfig, name: str, supplied: Source | None) -> list[Sentence]:
+    source = getattr(config, name) if supplied is None else supplied
     if source is None:
         return []
-    is_file = isinstance(source, Path)
-    given = read_file(source, config) if is_file else source
-    sentences = [sentence for sentence in normalise(given, config.unknown_tag) if sentence.words]
-    if not sentences:
-        raise DataError(f"data.{name}: {source if is_file else 'the list'} has no sentences.")
+    if isinstance(source, list):
+        sentences = survey(source, config.unknown_tag, config.scheme).sentences
+    else:
+        reading = examine(source, config, name)
+        reading.report()
+        sentences = reading.sentences
+    if not (sentences := [sentence for sentence in sentences if sentence.words]):
+        raise DataError(
+            f"data.{name}: {source if isinstance(source, Path) else 'it'} has no sentences."
+        )
+    tags = {tag for sentence in sentences for tag in sentence.tags}
+    if supplied is not None and name != "train" and tags == {config.unknown_tag or UNKNOWN}:
+        logger.warning("The dataset withholds the tags of its %s split, so that is not used.", name)
+        return []
     return sentences
 
 

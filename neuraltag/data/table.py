@@ -1,25 +1,51 @@
 """What the reader of each format gives: words in columns, before any column has a meaning."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+from neuraltag.errors import DataError
 from neuraltag.sentence import Origin
 
+DOCUMENT_START = "-DOCSTART-"
 WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
-TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tags", "pos", "upos", "xpos", "chunk"}
+TAG_HEADINGS = {
+    f"{kind}{name}".strip("_")
+    for kind in ("", "ner_", "pos_", "upos_", "xpos_", "chunk_", "bio_", "iob_")
+    for name in ("", "tag", "tags", "label", "labels")
+} - {""}
+DOCUMENT_HEADINGS = ["document", "document_id", "doc_id"]
+
+Kind = Literal["repair", "misaligned", "overlap", "rejected"]
 
 
 class Finding(NamedTuple):
     """Something that a reader had to mend or leave out."""
 
-    kind: Literal["repair", "misaligned", "overlap", "rejected"]
+    kind: Kind
     place: str
     message: str
 
 
-class Block(NamedTuple):
+class Record(NamedTuple):
+    """A JSON object or a dataset's row."""
+
+    path: str
+    unit: str  # what `number` counts
+    number: int
+    values: dict[str, Any]
+
+    def finding(self, kind: Kind, message: str) -> Finding:
+        return Finding(kind, f"{self.path}, {self.unit} {self.number}", message)
+
+    def error(self, problem: str) -> DataError:
+        return DataError(f"{self.path}, {self.unit} {self.number}: {problem}")
+
+
+@dataclass(slots=True)
+class Block:
     """Where one sentence is."""
 
     document: int
@@ -35,33 +61,46 @@ class Table:
     names: list[str]  # of the columns; empty if they have none
     width: int
     cells: Callable[[int], list[str]]  # of a column
-    blocks: list[Block]
+    blocks: list[Block] = field(default_factory=list)
     separator: str | None = None
+    word_column: int | None = None
+    tag_column: int | None = None
+    sentence_column: int | None = None
+    from_spans: bool = False  # its first two columns were made from texts and their spans
+    aside: set[int] = field(default_factory=set)  # columns that describe sentences, and not words
+    numbered: dict[int, Sequence[str]] = field(default_factory=dict)  # with the numbers' names
     findings: list[Finding] = field(default_factory=list)
-    _columns: dict[int, tuple[list[str], Counter[str]]] = field(default_factory=dict)
+    _columns: dict[int, list[str]] = field(default_factory=dict)
+    _distinct: dict[int, Set[str]] = field(default_factory=dict)
 
     @property
     def headings(self) -> list[str]:
-        return [name.strip().lower() for name in self.names]
+        return list(map(heading, self.names))
+
+    def add(
+        self, origin: Origin, starts_document: bool = False, spaces: list[bool] | None = None
+    ) -> None:
+        """A sentence in the next rows."""
+        last = self.blocks[-1] if self.blocks else None
+        document, start = (last.document + starts_document, last.rows.stop) if last else (0, 0)
+        rows = slice(start, start + len(origin.line_numbers))
+        self.blocks.append(Block(document, rows, origin, spaces))
 
     def column(self, index: int) -> list[str]:
-        return self._made(index)[0]
-
-    def counts(self, index: int) -> Counter[str]:
-        return self._made(index)[1]
-
-    def _made(self, index: int) -> tuple[list[str], Counter[str]]:
-        """On first use: splitting every field of every row would take most of a reader's time."""
+        """Made on first use: splitting every field of every row takes most of a reader's time."""
         if index not in self._columns:
-            cells = self.cells(index)
-            shared: dict[str, str] = {}  # equal cells become one string
-            cells = list(map(shared.setdefault, cells, cells))
-            self._columns[index] = cells, Counter(cells)
+            self._columns[index] = self.cells(index)
         return self._columns[index]
 
-    def place(self, row: int) -> str:
+    def distinct(self, index: int) -> Set[str]:
+        """A column's different cells, in the order in which they first come."""
+        if index not in self._distinct:
+            self._distinct[index] = dict.fromkeys(self.column(index)).keys()
+        return self._distinct[index]
+
+    def error(self, row: int, problem: str) -> DataError:
         block = next(block for block in self.blocks if row < block.rows.stop)
-        return block.origin.place(row - block.rows.start)
+        return DataError(f"{block.origin.place(row - block.rows.start)}: {problem}")
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -72,8 +111,13 @@ class Columns(Mapping[object, list[str]]):
     rows: slice
     places: dict[object, int]
 
+    @property
+    def tag_name(self) -> str | None:
+        names, index = self.table.names, self.table.tag_column
+        return names[index] if names and index is not None else None
+
     def __getitem__(self, column: object) -> list[str]:
-        index = self.places[column.lower() if isinstance(column, str) else column]
+        index = self.places[heading(column) if isinstance(column, str) else column]
         return self.table.column(index)[self.rows]
 
     def __iter__(self) -> Iterator[object]:
@@ -86,6 +130,12 @@ class Columns(Mapping[object, list[str]]):
         return dict, (dict(self),)  # a copy or a pickle must not take the whole file along
 
 
+@lru_cache(maxsize=1000)
+def heading(name: str) -> str:
+    """A column's name as it is compared: `NER Tag` and `ner-tag` are both `ner_tag`."""
+    return re.sub(r"\W+", "_", name.lower()).strip("_") or name
+
+
 def is_header(cells: Iterable[str]) -> bool:
-    headings = {cell.strip().lower() for cell in cells}
+    headings = set(map(heading, cells))
     return bool(headings & WORD_HEADINGS and headings & TAG_HEADINGS)

@@ -1,6 +1,13 @@
 """Tags and their schemes. No code outside this package looks inside a tag."""
 
-from neuraltag.tags.normalising import Repair, Survey, fill_unknown, normalise, survey
+from neuraltag.tags.normalising import (
+    Repair,
+    Survey,
+    fill_unknown,
+    normalise,
+    survey,
+    to_partial_scheme,
+)
 from neuraltag.tags.schemes import to_iob2, to_scheme, to_tags
 from neuraltag.tags.spans import (
     MAX_TAGS,
@@ -35,6 +42,7 @@ __all__ = [
     "span_labels",
     "survey",
     "to_iob2",
+    "to_partial_scheme",
     "to_scheme",
     "to_tags",
 ]

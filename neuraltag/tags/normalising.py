@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from neuraltag.config.data import Scheme
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
-from neuraltag.tags.schemes import find_scheme, is_legal, to_iob2, to_scheme
+from neuraltag.tags.schemes import Move, find_scheme, is_legal, to_iob2, to_scheme
 from neuraltag.tags.spans import (
     MAX_TAGS,
     UNKNOWN,
@@ -41,12 +40,18 @@ def normalise(sentences: Iterable[Sentence], unknown: str | None = None) -> list
 
 
 def survey(
-    sentences: Iterable[Sentence], unknown: str | None = None, scheme: Scheme | None = None
+    sentences: Iterable[Sentence],
+    unknown: str | None = None,
+    scheme: Scheme | None = None,
+    in_place: bool = False,
 ) -> Survey:
     """As `normalise`, with the scheme and the repairs. In IO, `PER` may stand for `I-PER`."""
     sentences, marker = list(sentences), unknown or UNKNOWN
-    tags = _all_tags(sentences)
-    counts = count_known(chain.from_iterable(s.tags for s in sentences), unknown)
+    moves = _count_moves(sentences)
+    written = Counter({"O": -len(sentences)})
+    for (_, tag), count in moves.items():
+        written[tag] += count
+    counts = count_known(+written, unknown)
     if len(counts) > MAX_TAGS:
         raise DataError(
             f"{sentences[0].place()}: there are {len(counts):,} distinct tags, and the limit is "
@@ -60,15 +65,14 @@ def survey(
                 f"{sentences[0].place()}: tags like {list(counts)[:3]} are not {scheme.upper()}. "
                 "Leave out scheme, or set it to io to make a span of each run of one label."
             )
-        inside = {tag: tag if tag in ("O", marker) else spell("I", tag) for tag in set(tags)}
-        sentences = [replace(s, tags=[inside[tag] for tag in s.tags]) for s in sentences]
-        tags = _all_tags(sentences)
+        inside = {tag: tag if tag in ("O", marker) else spell("I", tag) for tag in written}
+        sentences = [s.with_tags([inside[tag] for tag in s.tags]) for s in sentences]
+        moves = _count_moves(sentences)
     elif slips := find_slips(counts):
         sentence = next(s for s in sentences if not slips.keys().isdisjoint(s.tags))
         position, tag = next((i, tag) for i, tag in enumerate(sentence.tags) if tag in slips)
         raise DataError(f"{sentence.place(position)}: the tag {tag!r:.60} {slips[tag]}")
 
-    moves = Counter(pairwise(tags))
     known = Counter({move: count for move, count in moves.items() if marker not in move})
     scheme = scheme or find_scheme(known)
     repairs = []
@@ -76,22 +80,23 @@ def survey(
         faulty = (s for s in sentences if not illegal.isdisjoint(pairwise(["O", *s.tags, "O"])))
         repairs = [repair for s in faulty for repair in _repairs(s, scheme, marker)]
     i_may_open = scheme in ("io", "iob1")
-    if any(_to_partial_iob2([*move], marker, i_may_open)[1] != move[1] for move in moves):
-        sentences = [
-            replace(s, tags=_to_partial_iob2(s.tags, marker, i_may_open)) for s in sentences
-        ]
+    becomes = {move: _iob2_of_second(move, marker, i_may_open) for move in moves}
+    if any(tag != new for (_, tag), new in becomes.items()):
+        sentences = sentences if in_place else [s.with_tags(s.tags) for s in sentences]
+        for sentence in sentences:
+            sentence.tags = [*map(becomes.__getitem__, pairwise(["O", *sentence.tags]))]
     return Survey(sentences, scheme, repairs)
 
 
-def _all_tags(sentences: Sequence[Sentence]) -> list[str]:
-    """With an O before and after each sentence's."""
+def _count_moves(sentences: Sequence[Sentence]) -> Counter[Move]:
+    """With an O before and after each sentence."""
     tags = ["O"]
     for sentence in sentences:
         if not isinstance(sentence, Sentence) or len(sentence.tags) != len(sentence.words):
             raise DataError(f"Expected a Sentence with words and tags, not {sentence!r:.80}.")
         tags += sentence.tags
         tags.append("O")
-    return tags
+    return Counter(pairwise(tags))
 
 
 def _repairs(sentence: Sentence, scheme: Scheme, marker: str) -> Iterator[Repair]:
@@ -106,16 +111,23 @@ def _repairs(sentence: Sentence, scheme: Scheme, marker: str) -> Iterator[Repair
             yield Repair(sentence.place(start), message)
 
 
-def _to_partial_iob2(tags: list[str], marker: str, i_may_open: bool) -> list[str]:
+def _iob2_of_second(move: Move, marker: str, i_may_open: bool) -> str:
     """An `I-` after an unknown tag goes on with a span, unless the scheme lets it open one too."""
-    if marker not in tags:
-        return to_iob2(tags)
-    result = to_iob2(["O" if tag == marker else tag for tag in tags])
-    for position, (before, tag) in enumerate(pairwise(["O", *tags])):
-        role, label = parse(tag)
-        if tag == marker or (before == marker and role in "IE"):
-            result[position] = marker if tag == marker or i_may_open else spell("I", label)
-    return result
+    before, tag = move
+    role, label = parse(tag)
+    if tag == marker or (before == marker and role in "IE"):
+        return marker if tag == marker or i_may_open else spell("I", label)
+    return to_iob2(["O" if before == marker else before, tag])[1]
+
+
+def to_partial_scheme(tags: list[str], scheme: Scheme, marker: str) -> list[str]:
+    """IOB2 tags in a scheme. A span that goes on after an unknown tag does not open there."""
+    opened = [
+        spell("B", parse(after)[1]) if tag == marker and parse(after)[0] == "I" else tag
+        for tag, after in pairwise([*tags, "O"])
+    ]
+    pairs = zip(tags, to_scheme(opened, scheme), strict=True)
+    return [marker if old == marker else new for old, new in pairs]
 
 
 def fill_unknown(gold: Sequence[str], predicted: Sequence[str], unknown: set[int]) -> list[str]:

@@ -112,3 +112,23 @@ def test_a_file_saved_on_windows_reads_the_same(write):
 def test_a_mistake_is_named(write, text, message):
     with pytest.raises(ConfigError, match=message):
         load_config(write(text, "config.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("# long\n" * 200_000, "over 1 MiB"),
+        ("model: " + "[" * 5000, "32 levels"),
+        ("model: &a [*a]", "32 levels"),
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99)), "32 levels"),
+        (
+            "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(20)),
+            "1,000,000 values",
+        ),
+        ("model: !!int x", "does not fit"),
+    ],
+    ids=["size", "nesting", "cycle", "nested aliases", "multiplied aliases", "type"],
+)
+def test_a_config_past_a_limit_is_refused(write, text, message):
+    with pytest.raises(ConfigError, match=message):
+        load_config(write(text, "config.yaml"))

@@ -61,10 +61,13 @@ def test_every_pin_matches_its_source_and_its_file(filled_cache):
     with (filled_cache / "sources.tsv").open() as file:
         sources = {name: rest for name, *rest in csv.reader(file, delimiter="\t")}
     for name, corpus in catalogue.CORPORA.items():
-        for split in SPLITS:
-            path = catalogue.fetch(name, split)
-            pin = [corpus["repository"], corpus["commit"], *corpus[split].values()]
-            assert pin == sources[f"{name}/{path.name}"]
+        for split in corpus.keys() & SPLITS:
+            first = catalogue.fetch(name, split).name
+            files = {first: corpus[split]}
+            files |= {f"{file['kept_as']}.gz": file for file in corpus[split].get("beside", [])}
+            for kept, file in files.items():
+                pin = [corpus["repository"], corpus["commit"], file["path"], file["sha256"]]
+                assert pin == sources[f"{name}/{kept}"]
 
 
 def test_most_names_in_the_samples_dev_and_test_are_new():

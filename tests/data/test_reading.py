@@ -4,8 +4,11 @@ import pickle
 import pytest
 
 from neuraltag import DataError, Sentence, read
+from neuraltag.config.data import ReadOptions
 from neuraltag.data import files
 from neuraltag.data.conll import conllu_column, format_sentence
+from neuraltag.data.reading import examine, read_file, stream
+from neuraltag.sentence import MAX_WORDS
 from neuraltag.tags import TagSet, find_spans
 from tests.examples import sentence
 
@@ -162,31 +165,152 @@ def test_a_missing_or_truncated_file_is_our_error(write, tmp_path):
             read(path)
 
 
-@pytest.mark.parametrize(
-    ("name", "sentences", "words", "spans"),
-    [
-        ("ud-english-ewt/en_ewt-ud-train.conllu", 12_544, 204_577, None),
-        ("uner-english-ewt/en_ewt-ud-test.iob2", 2_077, 25_097, 1_088),
-        ("wnut17/wnut17train.conll", 3_394, 62_730, 1_975),
-        ("conll2000/test.txt", 2_012, 47_377, 23_852),
-        ("ncbi-disease/train.tsv", 5_432, 136_086, 5_145),
-        ("ud-czech-cltt/cs_cltt-ud-train.conllu", 467, 13_894, None),
-        ("uner-chinese-gsdsimp/zh_gsdsimp-ud-dev.iob2", 500, 12_663, 753),
-        ("wikigold/wikigold.conll.txt", 1_696, 39_007, 3_558),
-        ("broad-twitter/btc.train", 6_338, 99_933, 8_779),
-        ("broad-twitter/btc.test", 2_001, 35_428, 4_376),
-        ("ark-twitter-pos/oct27.train", 1_000, 14_619, None),
-        ("ud-italian-markit/it_markit-ud-train.conllu", 611, 19_893, None),
-    ],
-)
-def test_real_corpora_give_their_published_counts(corpora, name, sentences, words, spans):
-    found = read(corpora / f"{name}.gz")
-    assert (len(found), sum(len(s.words) for s in found)) == (sentences, words)
-    has_spans = TagSet.from_sentences(found).has_spans
-    assert (sum(len(find_spans(s.tags)) for s in found) if has_spans else None) == spans
+COUNTS = {  # sentences and words, and spans where the corpus's README gives them
+    "ud-english-ewt/en_ewt-ud-{}.conllu": {
+        "train": (12_544, 204_577),
+        "dev": (2_001, 25_147),
+        "test": (2_077, 25_094),
+    },
+    "uner-english-ewt/en_ewt-ud-{}.iob2": {
+        "dev": (2_001, 25_149, 966),
+        "test": (2_077, 25_097, 1_088),
+    },
+    "wnut17/{}": {
+        "wnut17train.conll": (3_394, 62_730, 1_975),
+        "emerging.dev.conll": (1_009, 15_733, 836),
+        "emerging.test.annotated": (1_287, 23_394, 1_079),
+    },
+    "conll2000/{}.txt": {"train": (8_936, 211_727, 106_978), "test": (2_012, 47_377, 23_852)},
+    "ncbi-disease/{}.tsv": {
+        "train": (5_432, 136_086, 5_145),
+        "devel": (923, 23_969, 787),
+        "test": (940, 24_497, 960),
+    },
+    "ud-czech-cltt/cs_cltt-ud-{}.conllu": {
+        "train": (467, 13_894),
+        "dev": (316, 10_710),
+        "test": (338, 11_409),
+    },
+    "uner-chinese-gsdsimp/zh_gsdsimp-ud-{}.iob2": {
+        "train": (3_997, 98_616, 6_118),
+        "dev": (500, 12_663, 753),
+        "test": (500, 12_012, 763),
+    },
+    "snips/{}.seq.in": {"train": (13_084, 117_700), "valid": (700, 6_384), "test": (700, 6_354)},
+    "wikigold/{}.conll.txt": {"wikigold": (1_696, 39_007, 3_558)},
+    "broad-twitter/btc.{}": {
+        "train": (6_338, 99_933, 8_779),
+        "dev": (1_001, 15_027, 1_730),
+        "test": (2_001, 35_428, 4_376),
+    },
+    "ark-twitter-pos/{}": {
+        "oct27.train": (1_000, 14_619),
+        "oct27.dev": (327, 4_823),
+        "oct27.test": (500, 7_152),
+        "daily547.conll": (547, 7_707),
+    },
+    "ud-english-atis/en_atis-ud-{}.conllu": {
+        "train": (4_274, 48_655),
+        "dev": (572, 6_644),
+        "test": (586, 6_580),
+    },
+    "ud-italian-markit/it_markit-ud-{}.conllu": {
+        "train": (611, 19_893),
+        "dev": (341, 10_399),
+        "test": (340, 10_196),
+    },
+}
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_real_corpora_give_their_published_counts(corpora, name):
+    for split, expected in COUNTS[name].items():
+        found = read(corpora / f"{name.format(split)}.gz")
+        counts = (
+            len(found),
+            sum(len(s.words) for s in found),
+            sum(len(find_spans(s.tags)) for s in found),
+        )
+        assert counts[: len(expected)] == expected
+        assert TagSet.from_sentences(found).has_spans == (len(expected) == 3 or "snips" in name)
 
 
 def test_positional_czech_tags_are_plain_labels(corpora):
     path = corpora / "ud-czech-cltt/cs_cltt-ud-train.conllu.gz"
     tagset = TagSet.from_sentences(read(path, tag_column="xpos"))
     assert (len(tagset), tagset.has_spans) == (304, False)
+
+
+def test_what_was_found_is_reported_in_one_line_and_repairs_are_counted(write, caplog):
+    path = write("a NN S-X\nb NN O\n\nc NN B-X\nd NN O\ne NN S-Y\nf NN B-X\ng NN E-X\n")
+    reading = examine(path, ReadOptions())
+    assert reading.summary == (
+        f"{path}: conll, separated by spaces, words in column 0, tags in column 2, BIOES; "
+        "2 sentences, 7 words"
+    )
+    assert reading.findings == [
+        ("repair", f"{path}, line 4", "B-X on 'c' is not BIOES; read as S-X.")
+    ]
+    read(path)
+    assert "repaired: 1" in caplog.text
+
+
+def test_the_separator_and_the_scheme_can_be_given(write):
+    assert read(write("a\tb O\n"), separator="tab", tag_column=1)[0].tags == ["b O"]
+    assert read(write("a PER\nb PER\nc O\n"), scheme="IO") == [sentence("a/B-PER b/I-PER c")]
+    assert len(examine(write("a I-X\nb O\nc I-X\n"), ReadOptions(scheme="iob2")).findings) == 2
+    with pytest.raises(DataError, match="are not BIOES"):
+        read(write("a NOUN\n"), scheme="bioes")
+
+
+@pytest.mark.parametrize(
+    ("text", "spaces"),
+    [
+        ("# text = Ann's here.\nAnn\tO\n's\tO\nhere\tO\n.\tO\n", [False, True, False, True]),
+        ('# text = 北京 ``x\n北\tO\n京\tO\n"\tO\nx\tO\n', [False, True, True, True]),
+        (CONLLU.replace("_\n1\t", "SpaceAfter=No\n1\t"), [False, False]),
+        (CLEAN, None),
+    ],
+)
+def test_spaces_are_known_where_the_file_tells(write, text, spaces):
+    assert read(write(text))[0].spaces == spaces
+
+
+@pytest.mark.parametrize("size", [5, 40, 1000])
+@pytest.mark.parametrize(
+    "text", ["# newdoc\n\n" + CONLLU * 3 + "# newdoc\n" + CONLLU, f"-DOCSTART-\tO\n\n{CLEAN}" * 3]
+)
+def test_a_stream_keeps_documents_whole_and_can_be_written_back(write, monkeypatch, size, text):
+    monkeypatch.setattr(files, "BURST", size)
+    path = write(text)
+    streamed = [s for part in stream(path, ReadOptions()) for s in part]
+    whole = read_file(path, ReadOptions(), tagged=False)
+    described = [[(s, s.document, s.place(), s.surroundings) for s in x] for x in (streamed, whole)]
+    assert described[0] == described[1]
+    for found, gold in zip(streamed, read(path), strict=True):
+        found.tags = gold.tags
+    assert "".join(format_sentence(s, 3) for s in streamed) == text.replace(
+        "newdoc\n\n", "newdoc\n"
+    )
+
+
+def test_parallel_files_are_read_from_either_file_or_their_folder(write):
+    write("Ann  left \n\nOslo\n", "train/seq.in")
+    write("Leave\n\nName\n", "train/label")
+    path = write("B-PER O\n\nB-LOC", "train/seq.out")
+    assert read(path) == read(path.parent) == EXPECTED
+    assert read(path)[1].origin.fields == {"label": "Name"}
+    write("B-PER O\n", "train/seq.out")
+    with pytest.raises(DataError, match=r"line 3: there are 1 words, .* 0 tags"):
+        read(path)
+
+
+def test_input_past_a_limit_is_refused(write, monkeypatch):
+    path = write("a O\n" * (2 * MAX_WORDS + 1))
+    with pytest.raises(DataError, match=r"line 1: .* the limit is 100,000"):
+        read(path)
+    with pytest.raises(DataError, match="over 100,000 words"):
+        next(stream(path, ReadOptions()))
+    monkeypatch.setattr(files, "MAX_LINE", 2**20)
+    with pytest.raises(DataError, match="line 2: a line may have 1 MiB"):
+        read(write("a O\n" + "a" * 2**21))

@@ -1,0 +1,42 @@
+"""The words and the tags in a table's columns, checked."""
+
+from neuraltag.config.data import ReadOptions
+from neuraltag.data.table import Table
+from neuraltag.tags import UNKNOWN, are_span_tags
+
+_UNLABELLED = {"-1", "-100"}  # as Hugging Face datasets and models mark it
+
+
+def words_in(table: Table, index: int) -> list[str]:
+    words = table.column(index)
+    if table.format in ("csv", "tsv") and "\n" in "".join(words):
+        row = next(row for row, word in enumerate(words) if "\n" in word)
+        raise table.error(row, 'a quote is left open. The word " is written """".')
+    return words
+
+
+def tags_in(table: Table, index: int, options: ReadOptions) -> list[str]:
+    """With no spaces around them, and with names in place of class numbers."""
+    cells, names = table.column(index), options.tag_names or table.numbered.get(index)
+    tags = {cell: cell.strip() for cell in table.distinct(index)}
+    by_number = {str(number): name for number, name in enumerate(options.tag_names or ())}
+    for cell, tag in tags.items():
+        problem = None
+        if not tag:
+            problem = "the tag is missing."
+        elif names is None:
+            continue
+        elif not names:
+            problem = "the tags are numbers. Set tag_names to their names, in order: O,B-PER,I-PER."
+        elif tag in _UNLABELLED:
+            tags[cell] = options.unknown_tag or UNKNOWN
+            if not (options.unknown_tag or are_span_tags(names)):
+                problem = f"{tag} marks a word with no tag. To allow that, set unknown_tag: '?'."
+        elif tag in by_number:
+            tags[cell] = by_number[tag]
+        elif tag.removeprefix("-").isdecimal() and tag not in names:
+            problem = f"the tag {tag:.20} has no name: there are {len(names)}, counted from 0."
+        if problem:
+            raise table.error(cells.index(cell), problem)
+    is_changed = any(cell != tag for cell, tag in tags.items())
+    return [tags[cell] for cell in cells] if is_changed else cells
