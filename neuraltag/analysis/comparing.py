@@ -8,6 +8,7 @@ from typing import Any
 from neuraltag.analysis.result import Analysis
 from neuraltag.analysis.sources import File, read_both, read_gold, read_predictions, reading_options
 from neuraltag.config.data import ReadOptions, Scheme
+from neuraltag.data.formats import Source
 from neuraltag.errors import ConfigError, DataError
 from neuraltag.metrics import Scores
 from neuraltag.sentence import Sentence
@@ -19,28 +20,30 @@ logger = logging.getLogger(__name__)
 
 
 def analyse(
-    data: File | Iterable[Sentence] | None = None,
+    data: Source | None = None,
     *,
     model: Tagger | None = None,
     predictions: File | Iterable[Sentence | Sequence[str]] | None = None,
     predicted_column: int | str | None = None,
     strict: bool = False,
+    split: str | None = None,
     **options: Any,
 ) -> Analysis:
     """Score a model, or predictions, against gold `data`. The options are those of `read`.
 
     Without `data`, the predictions are a file whose last two columns are the gold tag and the
-    predicted one. In strict mode, a span that breaks its scheme is no span.
+    predicted one. In strict mode, a span that breaks its scheme is no span. Of a dataset's
+    splits, `test` is the default.
     """
     checked = reading_options(options, model)
     if model is not None and data is not None and predictions is None:
-        return _analyse_model(read_gold(data, checked), model, checked, strict)
+        return _analyse_model(read_gold(data, checked, split), model, checked, strict)
     if model is not None or predictions is None:
         raise ConfigError("Give data and a model, or data and predictions, or predictions alone.")
     if data is None:
         gold, predicted = read_both(predictions, checked, predicted_column)
     else:
-        gold = read_gold(data, checked)
+        gold = read_gold(data, checked, split)
         predicted = read_predictions(predictions, gold, checked, predicted_column)
     return _analyse_predictions(gold, predicted, checked, strict)
 

@@ -7,10 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from neuraltag.config.data import ReadOptions
+from neuraltag.config.data import ReadOptions, is_dataset
 from neuraltag.config.parsing import validate
+from neuraltag.data import huggingface
+from neuraltag.data.files import STDIN
+from neuraltag.data.formats import Source
 from neuraltag.data.reading import examine, read_file
-from neuraltag.errors import ConfigError, DataError
+from neuraltag.errors import ConfigError, DataError, suggest
 from neuraltag.sentence import Sentence
 from neuraltag.tagger import Tagger
 
@@ -26,16 +29,29 @@ def reading_options(given: Mapping[str, Any], model: Tagger | None) -> ReadOptio
     return validate(ReadOptions, remembered | given, "the options")
 
 
-def read_gold(data: File | Iterable[Sentence], options: ReadOptions) -> list[Sentence]:
-    if not isinstance(data, str | PathLike):
+def read_gold(data: Source, options: ReadOptions, split: str | None) -> list[Sentence]:
+    if isinstance(data, str | PathLike):
+        path = Path(data).expanduser()
+        if path == STDIN or path.is_fifo():  # which can be read only once
+            return _read(path, options)
+        is_on_hub = not path.exists() and (split or options.name or options.revision)
+        if is_on_hub or huggingface.is_dataset_folder(path):
+            data = huggingface.load(path, options)
+    elif not is_dataset(data):
         if (sentences := list(data)) and all(isinstance(s, Sentence) for s in sentences):
             return sentences
         raise DataError(f"Expected a file or a list of Sentence, not {sentences[:1]!r:.60}.")
-    path = Path(data).expanduser()
-    written = _read(path, options)
-    if path.exists() and not (path.is_fifo() or path.is_char_device()):  # a pipe is now empty
-        examine(path, options).report()
+    if isinstance(data, Mapping):
+        data = _held_out(data, split or (next(iter(data)) if len(data) == 1 else "test"))
+    written = _read(data, options)
+    examine(data, options).report()
     return written
+
+
+def _held_out(splits: Mapping[str, Any], split: str) -> Any:
+    if (name := huggingface.find_split(splits, split)) is None:
+        raise DataError(f"The dataset has no split {split!r}. Set split. {suggest(split, splits)}")
+    return splits[name]
 
 
 def read_predictions(
@@ -84,7 +100,7 @@ def read_both(
     return gold, [replace(s, tags=[*map(str.strip, (s.columns or {})[column])]) for s in gold]
 
 
-def _read(path: Path, options: ReadOptions) -> list[Sentence]:
+def _read(path: Source, options: ReadOptions) -> list[Sentence]:
     if not (sentences := read_file(path, options)):
         raise DataError(f"{path} has no sentences.")
     return sentences

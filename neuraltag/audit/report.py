@@ -66,14 +66,19 @@ class Report:
         return f"Report({dict(Counter(note.kind for note in self.findings))})"
 
 
-def check(*files: str | PathLike[str], model: Tagger | None = None, **options: Any) -> Report:
+def check(
+    *files: str | PathLike[str],
+    model: Tagger | None = None,
+    split: str | None = None,
+    **options: Any,
+) -> Report:
     """Audit annotated files, and with a model rank likely mistakes. The options are `read`'s.
 
     The training file is the first with `train` in its name, or else in its path, or else the first.
     """
     checked = reading_options(options, model)
     paths = sorted(dict.fromkeys(map(str, files)), key=_unlike_training)
-    readings = [examine(path, checked) for path in paths]
+    readings = [examine(path, checked, split) for path in paths]
     if not paths:
         raise DataError("Give at least one file to check.")
     for path, reading in zip(paths, readings, strict=True):

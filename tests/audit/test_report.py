@@ -106,3 +106,8 @@ def test_the_czech_test_set_has_its_184_unseen_tags(corpora):
     files = [corpora / f"ud-czech-cltt/cs_cltt-ud-{name}.conllu.gz" for name in ("test", "train")]
     unseen = found(check(*files, tag_column="xpos"), "unseen")
     assert (len(unseen), len({message for _, message in unseen})) == (184, 99)
+
+
+def test_snips_has_26_test_sentences_in_train(corpora):
+    report = check(*(corpora / "snips" / f"{name}.seq.in.gz" for name in ("test", "train")))
+    assert len(found(report, "leaked")) == 26

@@ -1,9 +1,7 @@
 import json
-import sys
 
 import pytest
 
-from neuraltag.cli import main
 from tests.examples import SENTENCES
 
 CORPUS = "".join(
@@ -11,17 +9,6 @@ CORPUS = "".join(
     for s in SENTENCES
 )
 WRONG = CORPUS.replace("Oslo\tB-LOC", "Oslo\tB-PER", 1)
-
-
-@pytest.fixture
-def run(capsys, monkeypatch):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["neuraltag", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
@@ -40,7 +27,7 @@ def test_evaluate_shows_its_mode_errors_confusions_and_calibration(run, model, w
     assert f"Calibration error: {result['calibration_error']:.4f}" in out
 
 
-@pytest.mark.parametrize("format", ["conll"])
+@pytest.mark.parametrize("format", ["conll", "jsonl"])
 def test_what_tag_writes_scores_as_the_model_does(run, model, write, format):
     gold = write(WRONG)
     predictions = write(run("tag", model, gold, "--format", format)[1], f"out.{format}")
@@ -54,6 +41,19 @@ def test_evaluate_takes_the_reading_options(run, model, write):
     options = "--word-column 2 --tag-column 0 --encoding cp1252 --unknown-tag - --scheme bioes"
     result = json.loads(run("evaluate", model, path, "--json", *options.split())[1])
     assert (result["words"], result["f1"], result["scheme"]) == (1, 1, "bioes")
+
+
+def test_evaluate_scores_a_dataset_s_test_split_unless_told_otherwise(run, model, tmp_path):
+    from datasets import Dataset, DatasetDict
+
+    tags = {"train": "O", "validation": "B-PER", "test": "B-LOC"}
+    rows = {name: {"tokens": [["in", "Oslo"]], "tags": [["O", tag]]} for name, tag in tags.items()}
+    DatasetDict({name: Dataset.from_dict(own) for name, own in rows.items()}).save_to_disk(tmp_path)
+    for options, tag in [([], "B-LOC"), (["--split", "dev"], "B-PER")]:
+        assert (
+            tag in json.loads(run("evaluate", model, tmp_path, "--json", *options)[1])["confusion"]
+        )
+    assert "no split 'tset'" in run("evaluate", model, tmp_path, "--split", "tset")[2]
 
 
 def test_many_tags_give_the_commonest_confusions(run, write):
