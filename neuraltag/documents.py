@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from heapq import nsmallest
-from itertools import chain
 from math import inf, log, prod
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from neuraltag.sentence import Sentence, link_documents
-from neuraltag.tagged import Entity, TaggedText, Tagging
+from neuraltag.tagged import Entity, TaggedText, Tagging, locate
 from neuraltag.tags import Span
-from neuraltag.text import Splitter, join_words, locate
+from neuraltag.text import Splitter
 
 # What a model says of a sentence: tags, spans, and on request tags' probabilities and the n best.
 Answer = tuple[list[str], list[tuple[Span, float]], list[float], list[Tagging]]
@@ -19,48 +18,50 @@ Answer = tuple[list[str], list[tuple[Span, float]], list[float], list[Tagging]]
 
 class Document(NamedTuple):
     text: str
-    words: list[str]  # as they are written
-    offsets: list[tuple[int, int]]
+    written: list[tuple[int, list[str]]]  # where each sentence starts, and its words
     sentences: list[Sentence]  # as the model sees them; none is empty
 
 
 def to_document(source: str | Sentence, splitter: Splitter) -> Document:
-    if isinstance(source, str):
-        written = splitter.sentences(source)
-        sentences = [Sentence(splitter.respell(words)) for words in written]
-        link_documents(sentences)
-        words = list(chain.from_iterable(written))
-        return Document(source, words, locate(words, source), sentences)
-    text, offsets = _text_of(source)
-    return Document(text, list(source.words), offsets, [source] if source.words else [])
+    if isinstance(source, Sentence):
+        sentences = [source] if source.words else []
+        return Document(_text_of(source), [(0, source.words)] * len(sentences), sentences)
+    written = splitter.sentences(source)
+    sentences = [Sentence(splitter.respell(words)) for _, words in written]
+    link_documents(sentences)
+    return Document(source, written, sentences)
 
 
-def _text_of(sentence: Sentence) -> tuple[str, list[tuple[int, int]]]:
+def _text_of(sentence: Sentence) -> str:
     """The text of the record that it came from, if its words are all there; or else the words."""
     fields = sentence.origin and sentence.origin.fields
     if fields and isinstance(text := fields.get("text"), str):
         with suppress(ValueError):
-            return text, locate(sentence.words, text)
-    return join_words(sentence.words)
+            locate(sentence.words, text)
+            return text
+    return " ".join(sentence.words)
 
 
 def to_tagged(
     document: Document, answers: Sequence[Answer], probabilities: bool, n_best: int
 ) -> TaggedText:
     """From the answers for its sentences."""
-    text, words, offsets, _ = document
+    text = document.text
+    words: list[str] = []
     tags: list[str] = []
     entities, sentences = [], []
-    for own_tags, spans, _, _ in answers:
-        before = len(tags)
-        for (first, stop, label), probability in spans:
-            start, end = offsets[before + first][0], offsets[before + stop - 1][1]
-            entities.append(Entity(text[start:end], start, end, label, probability))
+    for (place, own), (own_tags, spans, _, _) in zip(document.written, answers, strict=True):
+        if spans:  # finding every word would take as long as tagging it
+            offsets = locate(own[: spans[-1][0].end], text, place)
+            for (first, stop, label), probability in spans:
+                start, end = offsets[first][0], offsets[stop - 1][1]
+                entities.append(Entity(text[start:end], start, end, label, probability))
+        sentences.append(slice(len(words), len(words) + len(own)))
+        words += own
         tags += own_tags
-        sentences.append(slice(before, len(tags)))
     shares = [share for answer in answers for share in answer[2]] if probabilities else None
     taggings = best_together([answer[3] for answer in answers], n_best) if n_best else None
-    return TaggedText(text, words, tags, entities, offsets, sentences, shares, taggings)
+    return TaggedText(text, words, tags, entities, sentences, shares, taggings)
 
 
 def best_together(rankings: Sequence[list[Tagging]], n: int) -> list[Tagging]:

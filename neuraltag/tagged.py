@@ -1,8 +1,9 @@
 """What comes out of a tagger."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from html import escape
 from typing import Any, Self
 
@@ -26,7 +27,7 @@ class Tagging:
     probability: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TaggedText:
     """A text with its words, their tags, and the entities that the tags mark."""
 
@@ -34,10 +35,14 @@ class TaggedText:
     words: list[str]
     tags: list[str]
     entities: list[Entity]
-    offsets: list[tuple[int, int]] = field(repr=False)  # of each word, in characters
     sentences: list[slice] = field(repr=False)  # of the words, tags and offsets
     probabilities: list[float] | None = None  # of each word's tag, if they were asked for
     n_best: list[Tagging] | None = None  # likewise
+
+    @cached_property
+    def offsets(self) -> list[tuple[int, int]]:
+        """The (start, end) of each word, in characters."""
+        return locate(self.words, self.text)
 
     def to_dict(self) -> dict[str, Any]:
         result: dict[str, Any] = {"text": self.text, "words": self.words, "tags": self.tags}
@@ -96,3 +101,9 @@ class TaggedText:
         return f'<p style="white-space: pre-wrap">{body}</p>'
 
     _repr_html_ = to_html
+
+
+def locate(words: Iterable[str], text: str, end: int = 0) -> list[tuple[int, int]]:
+    """The (start, end) of each word, from `end` on. A ValueError says that one is not there."""
+    find = text.index
+    return [(start := find(word, end), end := start + len(word)) for word in words]

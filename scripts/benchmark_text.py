@@ -4,6 +4,7 @@ Prints Markdown.
 """
 
 import argparse
+import gc
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -21,8 +22,9 @@ from neuraltag import Sentence, Tagger
 from neuraltag.config.data import DataConfig
 from neuraltag.data import corpora
 from neuraltag.data.splits import load_splits
+from neuraltag.tagged import locate
 from neuraltag.tags import find_spans
-from neuraltag.text import Splitter, locate
+from neuraltag.text import Splitter
 
 PARAGRAPH = 8  # sentences in a text, where a corpus marks no documents
 NO_TRAIN = "uner-english-ewt"  # not a corpus that we can fetch, so it is read where tests read it
@@ -141,16 +143,18 @@ def report_speed(name: str) -> None:
     words = [sentence.words for sentence in splits.train]
     nlp = spacy.blank("en")
     nlp.add_pipe("sentencizer")
-    splitter = Splitter.fit(splits.train)
+    one, other = (Splitter.fit(splits.train) for _ in range(2))
     calls = {
         "spaCy, blank with a sentencizer": lambda: sum(1 for _ in nlp.pipe(texts)),
-        "`Splitter.split`": lambda: sum(1 for _ in map(splitter.split, texts)),
+        "Splitting, as `pipe` does": lambda: sum(1 for _ in map(one.sentences, texts)),
+        "Splitting, with every word's offsets": lambda: sum(1 for _ in map(other.split, texts)),
     }
     for kind in ("hmm", "features"):
         tagger = neuraltag.train({"data": {"corpus": name}, "model": {"type": kind}})
         tagger("Compile the kernels for Duchenne muscular dystrophy.")
         calls[f"{kind}: `tag` on given words"] = partial(tagger.tag, words)
         calls[f"{kind}: `pipe` on text"] = lambda t=tagger: sum(1 for _ in t.pipe(texts))
+    gc.freeze()  # so that no row pays for collecting the corpus and the libraries
     first = []  # both splitters remember what they have seen
     for call in calls.values():
         start = perf_counter()

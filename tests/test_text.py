@@ -156,7 +156,7 @@ def test_the_words_of_real_text_are_found(corpora, name, train, dev, least):
     found = total = 0
     for sentence in neuraltag.read(corpora / name / f"{dev}.gz"):
         text = sentence.origin.markup[-1].removeprefix("# text = ")
-        words = Counter(chain.from_iterable(fitted.sentences(text)))
+        words = Counter(word for _, words in fitted.sentences(text) for word in words)
         found += (words & Counter(sentence.words)).total()
         total += len(sentence.words)
     assert found / total > least

@@ -57,8 +57,8 @@ def learn(sentences: Sequence[Sentence]) -> Habits:
     )
     # These two depend on what the other habits make of the data.
     exceptions = {*sample.kept_whole(WordCutter(habits)), *sample.cut_apart()}
-    pieces = list(chain.from_iterable(map(SentenceCutter(habits), sample.lines)))
-    stops = len(pieces) < 2 * len(sample.lines)
+    inner_stops = sum(len(bounds) - 2 for bounds in map(SentenceCutter(habits), sample.lines))
+    stops = inner_stops < len(sample.lines)
     return habits.model_copy(update={"exceptions": tuple(sorted(exceptions)), "stops": stops})
 
 

@@ -1,7 +1,6 @@
 """From a text to its sentences."""
 
 import re
-from collections.abc import Iterator
 
 import regex
 
@@ -33,31 +32,31 @@ class SentenceCutter:
         self._abbreviations = frozenset(habits.abbreviations)
         self._openers = frozenset(habits.openers)
 
-    def __call__(self, text: str) -> Iterator[str]:
-        """Stretches that make up the text. One may be only white space."""
-        start = line = 0
+    def __call__(self, text: str) -> list[int]:
+        """Where each sentence starts, and where the last ends. One may be only white space."""
+        bounds, line = [0], 0
         for match in _POSSIBLE_END.finditer(text):
             mark, end = match.span()
             if end == len(text):
                 break
-            breaks = len(f"{match[0]}.".splitlines()) - 1
-            is_new_line = breaks and not (text[end].islower() or mark - line in WRAPPED)
-            if breaks > 1 or is_new_line or self._is_stop(text, start, mark, end):
-                yield text[start:end]
-                start = end
-            line = end if breaks else line
-        yield text[start:]
+            ends = False
+            if not match[0].isprintable() and (breaks := len(f"{match[0]}.".splitlines()) - 1):
+                ends = breaks > 1 or not (text[end].islower() or mark - line in WRAPPED)
+                line = end
+            if ends or self._is_stop(text, bounds[-1], mark, end):
+                bounds.append(end)
+        return [*bounds, len(text)]
 
     def _is_stop(self, text: str, start: int, mark: int, end: int) -> bool:
         """Whether the mark ends the sentence that began at `start`, given what stands at `end`."""
-        if not self._stops or text[mark] in _BREAKS or text[end] in _GOES_ON:
+        stop, following = text[mark], text[end]
+        if not self._stops or stop in _BREAKS or following in _GOES_ON:
             return False
-        if text[mark] in WIDE_STOPS:
-            return True
-        is_plain = text[mark + 1].isspace() and not text.endswith(("..", "\u2026"), 0, mark + 1)
-        if text[end].islower() and (self._capitals or not is_plain):
-            return False
-        if text[mark] != ".":
+        if following.islower() and stop not in WIDE_STOPS:
+            trails_off = text.endswith(("..", "\u2026"), 0, mark + 1)
+            if self._capitals or trails_off or not text[mark + 1].isspace():
+                return False
+        if stop != ".":
             return True
         stem = _last_word(text, start, mark)[0]
         if is_abbreviation(stem, self._abbreviations):

@@ -1,11 +1,13 @@
 """What a tagger splits its raw text with."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from collections.abc import Callable, Sequence
+from functools import cached_property, reduce
+from itertools import accumulate, pairwise
+from operator import iadd
 from typing import Self, TypeVar
 
 from neuraltag.sentence import Sentence
+from neuraltag.tagged import locate
 from neuraltag.text.habits import Habits
 from neuraltag.text.learning import learn
 from neuraltag.text.sentences import SentenceCutter
@@ -24,22 +26,21 @@ class Splitter(Habits):
         """The splitter that best matches these training sentences."""
         return cls(**dict(learn(sentences)))
 
-    def sentences(self, text: str) -> list[list[str]]:
-        """The words of each sentence, as they are written. Only white space is left out."""
+    def sentences(self, text: str) -> list[tuple[int, list[str]]]:
+        """Where each sentence starts, and its words as written. Only white space is left out."""
         cut, found = self._cut_chunk, []
-        for stretch in self._cut_text(text):
-            if words := list(chain.from_iterable(map(cut, stretch.split()))):
+        for start, end in pairwise(self._cut_text(text)):
+            words: list[str] = reduce(iadd, map(cut, text[start:end].split()), [])
+            if words:
                 last = words[-1]
-                if 0 < last.find(".") == len(last) - 1 and self.unit == "word":
+                if last != "." and last.find(".") == len(last) - 1 and self.unit == "word":
                     words[-1:] = last[:-1], "."  # an abbreviation's dot is the full stop too
-                found.append(words)
+                found.append((start, words))
         return found
 
     def split(self, text: str) -> list[list[tuple[int, int]]]:
         """For each sentence, the (start, end) of each word."""
-        sentences = self.sentences(text)
-        offsets = locate(chain.from_iterable(sentences), text)
-        return [offsets[a:b] for a, b in pairwise(accumulate(map(len, sentences), initial=0))]
+        return [locate(words, text, start) for start, words in self.sentences(text)]
 
     def respell(self, words: list[str]) -> list[str]:
         """The words as the training data would have written them."""
@@ -77,12 +78,6 @@ class _Memo(dict[str, Answer]):
                 self.clear()
             self[key] = answer
         return answer
-
-
-def locate(words: Iterable[str], text: str) -> list[tuple[int, int]]:
-    """The (start, end) of each word, in order. A ValueError says that one is not there."""
-    end, find = 0, text.index
-    return [(start := find(word, end), end := start + len(word)) for word in words]
 
 
 def join_words(words: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:

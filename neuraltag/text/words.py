@@ -16,17 +16,19 @@ ADDRESS = rf"""(?:
     (?i: https?:// | ftp:// | www\. ) {_IN_URL}* [{_IN_URL}--[.,;:!?)\]}}'\u2026]]
   | [a-zA-Z0-9] [-.+_a-zA-Z0-9]{{0,63}}+ @ [-a-zA-Z0-9]{{1,63}}+ (?: \.[-a-zA-Z0-9]++ )++
 )"""
-INITIALS = r"(?: \p{Lu} | (?: \p{L}{1,2}\. ){1,6} \p{L}{1,2} )"  # J. and U.S., less the last dot
+_INITIALS = r"(?: \p{Lu} | (?: \p{L}{1,2}\. ){1,6} \p{L}{1,2} )"  # J. and U.S., less the last dot
 _EMOTICON = r"(?: [:;=] [-']? (?: [()]++ | [DPpO/] ) | <3++ | [-^T]_++[-^T] ) (?= [.,!?]{0,3}$ )"
 _MISSING_SPACE = r"(?<=\p{Ll}) \. \p{Lu}\p{Ll}"  # as in Oslo.Then
 _SIDES = {"a": r"[\p{L}\p{M}_]", "0": r"\d"}
-_is_initials = regex.compile(INITIALS, regex.VERBOSE).fullmatch
+_is_initials = regex.compile(_INITIALS, regex.VERBOSE).fullmatch
 
 
 def is_abbreviation(stem: str, listed: frozenset[str]) -> bool:
     if stem.isdecimal():
         return len(stem) <= 2 and "0" in listed
-    return stem in listed or stem.lower() in listed or bool(_is_initials(stem))
+    if len(stem) == 1 or "." in stem:
+        return bool(_is_initials(stem))
+    return stem in listed or stem.lower() in listed
 
 
 def straighten(text: str) -> str:
@@ -48,7 +50,9 @@ class WordCutter:
         if chunk.isascii() and chunk.isalnum():  # most chunks, quickly
             return self._exceptions.get(chunk) or [chunk]
         plain = straighten(chunk)
-        words = list(self._with_exceptions(self._pieces(plain)))
+        words = self._pieces(plain)
+        if self._exceptions:
+            words = list(self._with_exceptions(words))
         if plain != chunk:
             return [chunk[a:b] for a, b in pairwise(accumulate(map(len, words), initial=0))]
         return words
