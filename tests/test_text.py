@@ -54,9 +54,12 @@ def test_words_are_split_as_in_conll_2003_by_default(text, words):
         ("\u00ab Oui. \u00bb Non", "\u00ab Oui . \u00bb | Non"),
         ("Ann Lee\r\nBob Day\nwent\n \nhome", "Ann Lee | Bob Day went | home"),
         (f"{'and ' * 15}New\nYork", f"{'and ' * 15}New York"),
+        (f"{'and ' * 15}Ann\nBob{' and' * 40}", f"{'and ' * 15}Ann | Bob{' and' * 40}"),
+        ("In the U.S.. Then", "In the U.S. . | Then"),
         ("他说\u300c好\u3002\u300d走\uff01", "他 说 \u300c 好 \u3002 \u300d | 走 \uff01"),
         (" \n\n ", ""),
     ],
+    ids=lambda value: ascii(value[:20]),
 )
 def test_sentences_end_at_stops_and_at_lines_that_were_not_wrapped(text, sentences):
     assert shown(text) == sentences

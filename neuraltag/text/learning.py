@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
-from math import ceil
 from typing import Literal
 
 import regex
@@ -17,7 +16,7 @@ from neuraltag.text.segmenting import characters
 from neuraltag.text.sentences import SentenceCutter
 from neuraltag.text.words import WordCutter, straighten
 
-SAMPLE = 20_000  # words that are looked at closely
+SAMPLE = 25_000  # words that are looked at closely, or up to twice as many
 LONGEST_ABBREVIATION = 6
 
 _SPELLINGS = {
@@ -40,7 +39,7 @@ def learn(sentences: Sequence[Sentence]) -> Habits:
     if not counts:
         return DEFAULT
     filled = [sentence for sentence in sentences if sentence.words]
-    sample = _Sample(filled[:: ceil(counts.total() / SAMPLE)])
+    sample = _Sample(filled[:: max(counts.total() // SAMPLE, 1)])
     clitics, dotted = sample.clitics(), sample.is_dotted()
     shapes = Shapes(sample.sentences, sample.counts, clitics)
     habits = Habits(

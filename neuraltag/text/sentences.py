@@ -1,6 +1,7 @@
 """From a text to its sentences."""
 
 import re
+from math import inf
 
 import regex
 
@@ -9,7 +10,7 @@ from neuraltag.text.words import is_abbreviation
 
 STOPS = ".!?\u2026\u0589\u061f\u06d4\u0964\u0965\u1362\u104b\u17d4"  # a space follows these
 WIDE_STOPS = "\u3002\uff01\uff1f\uff61"
-WRAPPED = range(40, 121)  # how long a line is if it was broken only to fit a page
+NARROWEST, WIDEST = 40, 120  # characters in the lines of a text that was wrapped to fit a page
 
 _BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _CLOSERS = r")\]}\xbb\u201d\u300d\u300f\uff09"
@@ -34,14 +35,16 @@ class SentenceCutter:
 
     def __call__(self, text: str) -> list[int]:
         """Where each sentence starts, and where the last ends. One may be only white space."""
-        bounds, line = [0], 0
+        bounds, line, wrapped = [0], 0, None
         for match in _POSSIBLE_END.finditer(text):
             mark, end = match.span()
             if end == len(text):
                 break
             ends = False
             if not match[0].isprintable() and (breaks := len(f"{match[0]}.".splitlines()) - 1):
-                ends = breaks > 1 or not (text[end].islower() or mark - line in WRAPPED)
+                wrapped = wrapped or _shortest_wrapped_line(text)
+                goes_on = mark - line >= wrapped or (self._capitals and text[end].islower())
+                ends = breaks > 1 or not goes_on
                 line = end
             if ends or self._is_stop(text, bounds[-1], mark, end):
                 bounds.append(end)
@@ -62,3 +65,10 @@ class SentenceCutter:
         if is_abbreviation(stem, self._abbreviations):
             return _first_word(text, end)[0] in self._openers
         return not (stem.isdecimal() and start + len(stem) == mark)  # the number of a list's item
+
+
+def _shortest_wrapped_line(text: str) -> float:
+    """A line that nearly fills the page was broken for want of room, perhaps inside a name."""
+    lengths = sorted(len(line) for line in text.splitlines() if line)
+    width = lengths[len(lengths) * 9 // 10]  # a table or a URL may stick out
+    return max(NARROWEST, 0.75 * width) if width <= WIDEST else inf

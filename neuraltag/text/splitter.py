@@ -9,7 +9,6 @@ from typing import Self, TypeVar
 from neuraltag.sentence import Sentence
 from neuraltag.tagged import locate
 from neuraltag.text.habits import Habits
-from neuraltag.text.learning import learn
 from neuraltag.text.sentences import SentenceCutter
 from neuraltag.text.words import WordCutter
 
@@ -24,6 +23,8 @@ class Splitter(Habits):
     @classmethod
     def fit(cls, sentences: Sequence[Sentence]) -> Self:
         """The splitter that best matches these training sentences."""
+        from neuraltag.text.learning import learn  # its patterns would slow a tagger's start
+
         return cls(**dict(learn(sentences)))
 
     def sentences(self, text: str) -> list[tuple[int, list[str]]]:

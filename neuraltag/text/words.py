@@ -63,8 +63,8 @@ class WordCutter:
             piece = match[0]
             if match.lastgroup == "unspaced":
                 pieces += self._segment(piece)
-            elif piece == "." and pieces and self._keeps_dot(pieces[-1]):
-                pieces[-1] += piece
+            elif piece in (".", "..") and pieces and self._keeps_dot(pieces[-1]):
+                pieces[-1:] = pieces[-1] + ".", *piece[1:]
             else:
                 pieces.append(piece)
         return pieces
