@@ -10,7 +10,7 @@ _JOINS = "a-a a-0 0-a 0-0 a'a a&a a.a a.0 0.0 0,0 0:0 0/0 #a @a @0 .. -- == ** `
 _CLITICS = "n't 's 'm 'd 're 've 'll"
 _ABBREVIATIONS = """
     Mr Mrs Ms Messrs Dr Prof St Mt Jr Sr Gen Gov Sen Rep Rev Capt Col Lt Sgt Inc Corp Co Ltd Bros
-    Ave Blvd Dept Feb Apr Aug Sep Sept Oct Nov Dec Jan No Fig Vol approx cf etc pp vs
+    Ft Ave Blvd Dept Feb Apr Aug Sep Sept Oct Nov Dec Jan No Fig Vol approx cf etc pp vs
 """
 _OPENERS = """
     A After An And As At But For He Her His How However I If In It Its My On Our She So That The

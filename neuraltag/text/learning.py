@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
+from operator import not_
 from typing import Literal
 
 import regex
@@ -113,7 +114,7 @@ class _Sample:
             if 1 < len(stem) <= LONGEST_ABBREVIATION and stem.isalpha()
             if n > 1 + (counts[stem] if dotted else 1 + 2 * (counts[stem] - n))
         }
-        found |= {a for a in DEFAULT.abbreviations if self.last_pairs[a, "."] <= inner[a] + 1}
+        found |= {a for a in DEFAULT.abbreviations if inner[a] or self.last_pairs[a, "."] < 2}
         dots = re.findall(r" \d\d?( ?\.)? (?=[^\W\d])", self.text)  # after small numbers
         if sum(map(bool, dots)) > 2 + len(dots) / 8:
             found.add("0")
@@ -158,8 +159,8 @@ class _Sample:
 def _written_as_one(sentence: Sentence) -> Iterator[tuple[str, str]]:
     """Only those that keep their spelling: CoNLL-U has Italian `alla` as `a la`."""
     lines = sentence.origin.conllu_lines if sentence.origin else ()
-    for (a, b), space in zip(pairwise(sentence.words), (sentence.spaces or [])[:], strict=False):
-        if space or not (a.isalpha() and b.isalpha()) or _is_unspaced(a) or _is_unspaced(b):
+    for a, b in compress(pairwise(sentence.words), map(not_, (sentence.spaces or [])[:])):
+        if not (a.isalpha() and b.isalpha()) or _is_unspaced(a) or _is_unspaced(b):
             continue
         if not lines or f"\t{a}{b}\t" in "".join(lines):
             yield a, b
