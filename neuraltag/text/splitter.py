@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 from itertools import accumulate, pairwise
 from operator import iadd
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from neuraltag.sentence import Sentence
 from neuraltag.tagged import locate
@@ -46,6 +46,9 @@ class Splitter(Habits):
     def respell(self, words: list[str]) -> list[str]:
         """The words as the training data would have written them."""
         return list(map(self._respell, words)) if self.lower_case or self.spellings else words
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.model_validate, (self.model_dump(),)  # less what it remembers of texts
 
     @cached_property
     def _cut_text(self) -> SentenceCutter:
