@@ -53,6 +53,8 @@ class TaggingModule(LightningModule):
         self.automatic_optimization = False  # a step has any number of batches
         self.model = model.train()  # pretrained weights arrive in eval mode
         self.config, self.ranks = config, ranks
+        # The loss of a process with no share of a step. DDP also warns if no weight goes unused.
+        self._stand_in = torch.nn.Parameter(torch.zeros(()))
         recipe = cast(NeuralEncoder, model.encoder).recipe
         self.batch_size = config.batch_size or recipe.batch_size
         self.batches = {
@@ -183,7 +185,7 @@ class TaggingModule(LightningModule):
                 self.manual_backward(loss * scale)
             total += loss.item()
         if not batches:  # the other processes still wait for a gradient
-            self.manual_backward(0 * cast(NeuralEncoder, self.model.encoder).output.weight.sum())
+            self.manual_backward(0 * self._stand_in)
         return total
 
     def _score(self, scoring: Scoring, step: Step) -> None:

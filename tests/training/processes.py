@@ -110,7 +110,7 @@ def record_gradients(folder):
 
 def _record_gradient(folder, function, module, batches):
     loss = function(module, batches)
-    gradient = [p.grad.to_dense().flatten() for p in module.parameters() if p.requires_grad]
+    gradient = [p.grad.to_dense().flatten() for p in module.model.parameters() if p.requires_grad]
     folder.mkdir(exist_ok=True)
     torch.save(torch.cat(gradient), folder / f"{module.epoch}-{module.position.steps}")
     return loss
