@@ -1,14 +1,12 @@
 """From a torch model to a Tagger."""
 
 import os
-from copy import deepcopy
 from functools import partial
 
 import torch
 
 from neuraltag.chain.scores import Array, Transitions
 from neuraltag.config.section import Precision
-from neuraltag.encoders.bfloat16 import has_bfloat16
 from neuraltag.features.base import Inputs
 from neuraltag.manifest import Manifest
 from neuraltag.model import Model
@@ -29,12 +27,7 @@ def make_tagger(
 ) -> Tagger:
     """The model is moved to the device, and can still be saved or trained."""
     manifest = manifest or Manifest(model=model.config, tags=model.tagset.tags)
-    device, featurizer = torch.device(device), model.encoder.featurizer
-    model.to(device)
-    shared = [*model.parameters(), *model.buffers(), featurizer, model.tagset, model.config]
-    model = deepcopy(model, {id(part): part for part in shared}).eval()
-    model.encoder.prepare_to_tag(device, precision == "auto" and has_bfloat16(device))
-
+    model = model.to(device).for_tagging(precision)
     transitions = Transitions(*(t.contiguous().numpy(force=True) for t in model.transitions()))
     has_features = model.config.type == "features"
     weights = Weights(
@@ -43,10 +36,10 @@ def make_tagger(
         is_generative=model.config.type == "hmm",
     )
     emit = partial(_emit, model, device)
-    return Tagger(model.tagset, featurizer, emit, transitions, weights, manifest)
+    return Tagger(model.tagset, model.encoder.featurizer, emit, transitions, weights, manifest)
 
 
-def _emit(model: Model, device: torch.device, inputs: Inputs, mask: Array) -> Array:
+def _emit(model: Model, device: torch.device | str, inputs: Inputs, mask: Array) -> Array:
     with torch.inference_mode():
         scores = model({name: torch.from_numpy(a).to(device) for name, a in inputs.items()})
         emissions = model.emissions(scores.float(), torch.from_numpy(mask).to(device))

@@ -1,6 +1,8 @@
 """An encoder with its head."""
 
 from collections.abc import Mapping
+from copy import deepcopy
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -11,8 +13,9 @@ from neuraltag.chain.layer import CRF
 from neuraltag.chain.pairs import over_pairs
 from neuraltag.chain.scores import Transitions
 from neuraltag.config.models import ModelConfig
+from neuraltag.config.section import Precision
 from neuraltag.encoders.base import Encoder
-from neuraltag.encoders.bfloat16 import has_bfloat16 as has_bfloat16
+from neuraltag.encoders.bfloat16 import has_bfloat16
 from neuraltag.errors import ConfigError
 from neuraltag.tags import IGNORE, TagSet
 
@@ -33,6 +36,14 @@ class Model(nn.Module):
         """The encoder's scores: [B, T, K], or [B, T, (K + 1) * K] for pairs of tags."""
         scores: Tensor = self.encoder(**inputs)
         return scores
+
+    def for_tagging(self, precision: Precision) -> Self:
+        """A quicker copy, which shares what weights it can, and cannot be trained or saved."""
+        featurizer, device = self.encoder.featurizer, self.crf.transitions.device
+        shared = [*self.parameters(), *self.buffers(), featurizer, self.tagset, self.config]
+        model = deepcopy(self, {id(part): part for part in shared}).eval()
+        model.encoder.prepare_to_tag(device, precision == "auto" and has_bfloat16(device))
+        return model
 
     def transitions(self) -> Transitions[Tensor]:
         transitions, trigrams = self.crf.constrained_transitions(), self.encoder.trigrams

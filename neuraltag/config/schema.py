@@ -12,8 +12,8 @@ from pydantic import (
 )
 
 from neuraltag.config.data import DataConfig
-from neuraltag.config.models import HMMConfig, ModelConfig
-from neuraltag.config.section import File, Section, Share
+from neuraltag.config.models import HMMConfig, ModelConfig, NeuralConfig
+from neuraltag.config.section import File, Precision, Section, Share
 
 
 class TrainingConfig(Section):
@@ -43,14 +43,16 @@ class TrainingConfig(Section):
     """Seeds the weights, the batches, dropout and the dev share."""
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     """`auto` is a GPU if there is one."""
-    precision: Literal["auto", "float32"] = "auto"
-    """`auto` multiplies in bfloat16 while training, on a CPU or GPU that has it natively."""
+    precision: Precision = "auto"
+    """`auto` multiplies in bfloat16, on a CPU or GPU that has it natively."""
+    teacher: str | None = Field(default=None, min_length=1)
+    """A trained model, by folder or Hub id, whose marginals are learnt beside the gold tags."""
 
 
 class Config(Section):
     model: ModelConfig
-    data: DataConfig = Field(default=DataConfig(), validate_default=True)
     training: TrainingConfig = TrainingConfig()
+    data: DataConfig = Field(default=DataConfig(), validate_default=True)
     output: File | None = None
     """The model folder to write."""
 
@@ -58,6 +60,7 @@ class Config(Section):
     @classmethod
     def _suits_the_model(cls, data: DataConfig, info: ValidationInfo) -> DataConfig:
         model, has_train = info.data.get("model"), data.has_train
+        training = info.data.get("training")
         hmm = model if isinstance(model, HMMConfig) else HMMConfig(type="hmm")
         sources, has_text = (
             has_train + bool(hmm.tables) + bool(hmm.states),
@@ -69,7 +72,10 @@ class Config(Section):
                 "Give train (a file) or corpus (a name)" + ", or model.states" * has_text,
             ),
             (sources > 1, "Give only one of training data, model.tables and model.states"),
-            (has_text and hmm is not model, "Only type: hmm learns from unlabelled text"),
+            (
+                has_text and hmm is not model and training and not training.teacher,
+                "Unlabelled text needs training.teacher, or type: hmm",
+            ),
             (hmm.states and not has_text, "model.states needs unlabelled, a file of raw text"),
             (
                 hmm.states and (data.dev or data.test),
@@ -80,6 +86,14 @@ class Config(Section):
             if is_wrong and model:
                 raise ValueError(message)
         return data
+
+    @field_validator("training")
+    @classmethod
+    def _has_a_student(cls, training: TrainingConfig, info: ValidationInfo) -> TrainingConfig:
+        model = info.data.get("model")
+        if training.teacher and model and not isinstance(model, NeuralConfig):
+            raise ValueError("Only a bilstm or a transformer learns from a teacher")
+        return training
 
     @field_validator("data", "training", mode="before")
     @classmethod

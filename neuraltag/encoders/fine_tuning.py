@@ -52,14 +52,3 @@ def only_rows_trained(table: nn.Embedding, ids: Sequence[int]) -> Iterator[None]
         table.weight.data[rows] += table.changes.data[1:]
         table.weight.requires_grad_(True)
         del table.changes, table.places
-
-
-@contextmanager
-def plain_attention(network: Any) -> Iterator[None]:
-    """On a CPU, the fused kernel's gradient takes five times as long in bfloat16."""
-    usual = network.config._attn_implementation
-    network.config._attn_implementation = "eager"
-    try:
-        yield
-    finally:
-        network.config._attn_implementation = usual

@@ -1,8 +1,8 @@
 """A pretrained transformer, whose pieces are pooled into words."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -20,7 +20,6 @@ from neuraltag.encoders.fine_tuning import (
     checkpoint_gradients,
     freeze,
     only_rows_trained,
-    plain_attention,
 )
 from neuraltag.encoders.recurrent import BothWays
 from neuraltag.encoders.relabelling import Relabel
@@ -43,6 +42,7 @@ class Transformer(NeuralEncoder):
         self.pooling = config.pooling
         self.featurizer = featurizer
         self.is_narrow = False
+        self._usual_attention = network.config._attn_implementation
         self.network = network
         width = network.config.hidden_size
         self.dropout = Dropout(config.dropout)
@@ -120,26 +120,24 @@ class Transformer(NeuralEncoder):
         return weight[rows], bias[rows]
 
     def prepare_to_tag(self, device: torch.device, bfloat16: bool) -> None:
+        self.network.config._attn_implementation = self._usual_attention
         if bfloat16:
             self.is_narrow = True
             _replace_modules(self.network, nn.Linear, NarrowLinear)
 
-    @contextmanager
     def being_trained(
         self, config: TransformerConfig, sentences: Sequence[Sentence], device: torch.device
-    ) -> Iterator[None]:
+    ) -> AbstractContextManager[None]:
         network = self.network
+        if device.type == "cpu":  # where the fused kernel's gradient is five times as slow in bf16
+            network.config._attn_implementation = "eager"
         if config.gradient_checkpointing:
             checkpoint_gradients(network)
-        with ExitStack() as changes:
-            if device.type == "cpu":
-                changes.enter_context(plain_attention(network))
-            if config.frozen_layers is not None:
-                freeze(network, config.frozen_layers)
-            elif type(table := network.get_input_embeddings()) is nn.Embedding:
-                used = self.featurizer.pieces_in(sentences)
-                changes.enter_context(only_rows_trained(table, used))
-            yield
+        if config.frozen_layers is not None:
+            freeze(network, config.frozen_layers)
+        elif type(table := network.get_input_embeddings()) is nn.Embedding:
+            return only_rows_trained(table, self.featurizer.pieces_in(sentences))
+        return nullcontext()
 
 
 def featurizer_for(network: Any, tokenizer: Any, config: TransformerConfig) -> SubwordFeaturizer:

@@ -13,6 +13,7 @@ from neuraltag.features.batching import MAX_POSITIONS, batch_by_size
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence
 from neuraltag.tags import IGNORE
+from neuraltag.training.distillation import padded_marginals
 from neuraltag.training.ranks import ALONE, Ranks
 
 
@@ -21,6 +22,7 @@ class Batch(NamedTuple):
     tags: Tensor  # [B, T], IGNORE at padding and where the tag is unknown or the model lacks it
     mask: Tensor  # [B, T]
     indices: np.ndarray[Any, Any]  # [B] into the split
+    marginals: Tensor | None  # [B, T, K] of a teacher
 
 
 class Step(NamedTuple):
@@ -79,4 +81,6 @@ class Batches:
         mask = word_mask(sentences)
         ids = self._tagset.encode(tag for sentence in sentences for tag in sentence.tags)
         tags = torch.from_numpy(pad(ids, mask, IGNORE))
-        return Batch(inputs, tags, torch.from_numpy(mask), np.array(indices))
+        return Batch(
+            inputs, tags, torch.from_numpy(mask), np.array(indices), padded_marginals(sentences)
+        )

@@ -26,9 +26,9 @@ class Lesson(Sentence):
     marginals: Array = field(kw_only=True, repr=False, compare=False)  # [T, K]
 
 
-def teach(name: str, splits: Splits, device: torch.device) -> Splits:
+def teach(name: str, splits: Splits, device: str) -> Splits:
     """Train becomes lessons. Unlabelled text joins it, with the teacher's tags."""
-    teacher, tagset = load(name, device="auto" if device.type != "cpu" else "cpu"), splits.tagset
+    teacher, tagset = load(name, device=device), splits.tagset
     if lacking := [tag for tag in tagset.tags if tag not in teacher.tagset.ids]:
         raise ConfigError(
             f"training.teacher: {name} has no tag {lacking[0]!r}, which the data has. "

@@ -13,7 +13,7 @@ from neuraltag.sentence import Sentence
 
 Fingerprint = dict[str, Any]  # from a key like `training.epochs` to its value, or to a digest
 SENTENCES = "the data"
-FOLDERS_OR_HUB_IDS = ["pretrained", "start_from"]
+FOLDERS_OR_HUB_IDS = ["pretrained", "start_from", "teacher"]
 
 
 def take_fingerprint(config: Config, splits: Splits) -> Fingerprint:

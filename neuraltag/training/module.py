@@ -18,6 +18,7 @@ from neuraltag.encoders.bfloat16 import has_bfloat16
 from neuraltag.model import Model
 from neuraltag.training import averaging
 from neuraltag.training.batches import Batch, Batches, Step
+from neuraltag.training.distillation import distillation_loss
 from neuraltag.training.history import History
 from neuraltag.training.optimizer import make_optimizer
 from neuraltag.training.plan import make_plan
@@ -115,10 +116,10 @@ class TaggingModule(LightningModule):
 
     def on_validation_start(self) -> None:
         self._average.show(True)
-        self.scorings["dev"] = Scoring("dev", self.batches["dev"], self.model.tagset)
+        self._start_scoring("dev")
 
     def on_test_start(self) -> None:
-        self.scorings["test"] = Scoring("test", self.batches["test"], self.model.tagset)
+        self._start_scoring("test")
 
     def validation_step(self, step: Step) -> None:
         self._score(self.scorings["dev"], step)
@@ -172,7 +173,6 @@ class TaggingModule(LightningModule):
         # Dividing by a step's own words would weigh those of short sentences more.
         words_per_step = self.batches["train"].words / self.steps_per_epoch
         scale = self.ranks.count / words_per_step  # as DDP takes the processes' mean
-        # Only training rounds, so that dev and test score the model as it will tag.
         narrow = self.config.precision == "auto" and has_bfloat16(self.device)
         wrapper: Any = self.trainer.model
         total = 0.0
@@ -180,6 +180,8 @@ class TaggingModule(LightningModule):
             with torch.autocast(self.device.type, torch.bfloat16, enabled=narrow):
                 emissions = self.model(batch.inputs)
             loss = self.model.loss(emissions, batch.tags, batch.mask)
+            if batch.marginals is not None:
+                loss = loss + distillation_loss(emissions, batch.marginals)
             holds_back = self.ranks.count > 1 and batch is not batches[-1]
             with wrapper.no_sync() if holds_back else nullcontext():
                 self.manual_backward(loss * scale)
@@ -188,10 +190,15 @@ class TaggingModule(LightningModule):
             self.manual_backward(0 * self._stand_in)
         return total
 
+    def _start_scoring(self, split: str) -> None:
+        self.scorings[split] = Scoring(split, self.batches[split], self.model.tagset)
+        # As the model will tag. Of a bound method, torch does not make a submodule.
+        self._emit = self.model.for_tagging(self.config.precision).forward
+
     def _score(self, scoring: Scoring, step: Step) -> None:
         total = 0.0
         for batch in step.batches:
-            scores = self.model(batch.inputs)
+            scores = self._emit(batch.inputs).float()
             total += self.model.loss(scores, batch.tags, batch.mask).item()
             if math.isfinite(total):
                 emissions = self.model.emissions(scores, batch.mask)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import torch
+from torch.nn.utils import get_total_norm
 from torch.optim.lr_scheduler import LambdaLR
 
 from neuraltag.config.schema import TrainingConfig
@@ -23,9 +24,14 @@ class ClippedAdamW(torch.optim.AdamW):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
         parameters = [parameter for group in self.param_groups for parameter in group["params"]]
-        norm = torch.nn.utils.clip_grad_norm_(parameters, self._clip)
+        gradients = [p.grad.flatten() for p in parameters if p.grad is not None]
+        if gradients[0].is_cpu:  # where a dot product takes half the time of a norm
+            norm = torch.stack([gradient @ gradient for gradient in gradients]).sum().sqrt()
+        else:
+            norm = get_total_norm(gradients)
         if not norm.isfinite():
             raise FloatingPointError(f"The gradient became {norm.item()}")
+        self.grad_scale = (norm / self._clip).clamp(min=1)  # the fused kernel divides by this
         super().step()
         return loss
 

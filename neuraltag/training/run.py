@@ -97,9 +97,10 @@ def _fit(
     model, splits, manifest = start(config, splits)
     if isinstance(model.encoder, NeuralEncoder):
         from neuraltag.training.loop import fit
+        from neuraltag.training.memory import freed_memory_kept
         from neuraltag.training.module import TaggingModule
 
-        with model.encoder.being_trained(config.model, splits.train, device):
+        with freed_memory_kept(), model.encoder.being_trained(config.model, splits.train, device):
             module = TaggingModule(model, splits, config.training, ranks)
             record, scores = fit(module, device, workspace, signals)
     else:
@@ -110,7 +111,7 @@ def _fit(
         folder = workspace.stage.model if workspace else None
         record = fit_on_cpu(model, splits, config.training, folder)
 
-    tagger = make_tagger(model, manifest, device)
+    tagger = make_tagger(model, manifest, device, config.training.precision)
     scores = _evaluate(tagger, splits) if scores is None else scores
     record["scores"] = {name: value.to_dict() for name, value in scores.items()}
     temperature = fit_temperature(tagger, splits.dev) if splits.dev else manifest.temperature
@@ -144,7 +145,9 @@ def _reopen(config: Config, splits: Splits, workspace: Workspace, ranks: Ranks) 
 
     folder = workspace.stage.output
     model, manifest = ranks.first(lambda: (storage.restore(folder), Manifest.read(folder)))
-    tagger = make_tagger(model, manifest, choose_device(config.training.device))
+    tagger = make_tagger(
+        model, manifest, choose_device(config.training.device), config.training.precision
+    )
     return Outcome(tagger, _evaluate(tagger, splits))
 
 

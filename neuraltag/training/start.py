@@ -9,6 +9,7 @@ from neuraltag.encoders.base import encoder_class
 from neuraltag.manifest import Manifest
 from neuraltag.model import Model, choose_device
 from neuraltag.training.continuing import continue_from
+from neuraltag.training.distillation import teach
 
 
 def start(config: Config, splits: Splits) -> tuple[Model, Splits, Manifest]:
@@ -16,8 +17,8 @@ def start(config: Config, splits: Splits) -> tuple[Model, Splits, Manifest]:
 
     The same config and splits always give the same: resuming and every rank rely on that.
     """
-    torch.manual_seed(config.training.seed)
     device = choose_device(config.training.device)
+    torch.manual_seed(config.training.seed)
     if isinstance(config.model, NeuralConfig) and config.model.start_from:
         model, splits = continue_from(config.model.start_from, config, splits, device)
     else:
@@ -25,6 +26,8 @@ def start(config: Config, splits: Splits) -> tuple[Model, Splits, Manifest]:
         kind = encoder_class(config.model.type)
         encoder = kind.create(config.model, sentences, len(splits.tagset))
         model = Model(config.model, splits.tagset, encoder)
+    if config.training.teacher:
+        splits = teach(config.training.teacher, splits, config.training.device)
     manifest = Manifest(
         model=model.config, tags=splits.tagset.tags, columns=config.data, splitter=splits.splitter
     )
