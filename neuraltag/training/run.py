@@ -100,7 +100,7 @@ def _fit(
         from neuraltag.training.memory import freed_memory_kept
         from neuraltag.training.module import TaggingModule
 
-        with freed_memory_kept(), model.encoder.being_trained(config.model, splits.train, device):
+        with freed_memory_kept(), model.encoder.being_trained(model.config, splits.train, device):
             module = TaggingModule(model, splits, config.training, ranks)
             record, scores = fit(module, device, workspace, signals)
     else:
