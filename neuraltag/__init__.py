@@ -8,6 +8,8 @@ from neuraltag.sentence import Sentence
 from neuraltag.tagged import Entity, TaggedText, Tagging
 
 if TYPE_CHECKING:
+    from neuraltag.analysis.comparing import analyse
+    from neuraltag.audit.report import check
     from neuraltag.chain.layer import CRF
     from neuraltag.data.reading import read
     from neuraltag.loading import load
@@ -27,6 +29,8 @@ __all__ = [
     "TaggedText",
     "Tagger",
     "Tagging",
+    "analyse",
+    "check",
     "load",
     "read",
     "train",
@@ -36,6 +40,8 @@ _MODULES = {
     "CRF": "chain.layer",
     "Scores": "metrics",
     "Tagger": "tagger",
+    "analyse": "analysis.comparing",
+    "check": "audit.report",
     "load": "loading",
     "read": "data.reading",
     "train": "training.run",

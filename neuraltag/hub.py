@@ -20,11 +20,10 @@ def find_folder(name: str | PathLike[str]) -> Path | None:
     folder is a path.
     """
     folder = Path(name).expanduser()
-    if _HUB_ID.fullmatch(folder.as_posix()) and not folder.parent.is_dir():
-        repository = folder.as_posix()
-        folder = _download(repository, [MANIFEST, CLASSIFIER_CONFIG])
+    if isinstance(name, str) and _HUB_ID.fullmatch(name) and not folder.parent.is_dir():
+        folder = _download(name, [MANIFEST, CLASSIFIER_CONFIG])
         if (folder / MANIFEST).is_file():
-            _download(repository, Manifest.read(folder).files, revision=folder.name)
+            _download(name, Manifest.read(folder).files, revision=folder.name)
     is_classifier = (folder / CLASSIFIER_CONFIG).is_file() and not (folder / MANIFEST).exists()
     return None if is_classifier else folder
 

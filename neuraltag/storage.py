@@ -15,9 +15,12 @@ WEIGHTS = "weights.safetensors"
 
 def save(model: Model, manifest: Manifest, folder: Path) -> None:
     """Write a model into the folder that `staging` gave."""
+    from neuraltag.card import write_card
+
     try:
         model.encoder.save(folder)
         safetensors.torch.save_model(model, str(folder / WEIGHTS))
+        write_card(manifest, folder)
         manifest.write(folder)
         shutil.copymode(folder / MANIFEST, folder / WEIGHTS)  # safetensors makes it private
     except (OSError, safetensors.SafetensorError) as error:

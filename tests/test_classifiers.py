@@ -99,7 +99,9 @@ def test_a_text_of_any_length_is_tagged(classifier):
 def test_it_trains_further_and_is_saved_whole(classifier, tmp_path, spelling, family):
     new = [Sentence([*s.words, "Monday"], ["O"] * len(s.words) + ["B-DATE"]) for s in DATA]
     model = {"type": "transformer", "start_from": str(classifier(spelling, family))}
-    neuraltag.train(config_for(model, new, epochs=15) | {"output": tmp_path / "out"})
+    neuraltag.train(
+        config_for(model, new, epochs=30, learning_rate=1e-3) | {"output": tmp_path / "out"}
+    )
     assert neuraltag.load(tmp_path / "out").tag(new[:1]) == [[*DATA[0].tags, "B-DATE"]]
 
 

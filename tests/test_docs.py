@@ -44,3 +44,11 @@ def test_the_tagging_examples_run(page, trained, monkeypatch):
     monkeypatch.chdir(ROOT)
     code = examples(page)[0].replace("runs/quickstart/best", trained("hmm")[1].as_posix())
     assert run(code)["doc"].tags
+
+
+def test_the_evaluating_example_runs(trained, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    code = examples("docs/evaluating.md")[0]
+    names = run(code.replace("runs/quickstart/best", trained("hmm")[1].as_posix()))
+    assert names["analysis"].errors["missed"]
+    assert names["report"].doubts

@@ -24,6 +24,7 @@ def freeze(network: Any, count: int) -> None:
 def checkpoint_gradients(network: Any) -> None:
     if not network.supports_gradient_checkpointing:
         raise ConfigError("model.gradient_checkpointing: this encoder does not support it.")
+    network.config.use_cache = False
     network.activation_checkpointing_enable()
     network.disable_input_require_grads()  # which would send gradients through frozen layers
 

@@ -4,11 +4,13 @@ import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from neuraltag.config.data import DataConfig
 from neuraltag.config.parsing import ConfigSource, load_config
 from neuraltag.config.schema import Config
-from neuraltag.data.splits import Splits, load_splits
+from neuraltag.data.splits import SPLITS, Splits, load_splits
 from neuraltag.errors import ConfigError, ModelError
 from neuraltag.manifest import Manifest
 from neuraltag.metrics import Scores
@@ -85,7 +87,7 @@ def run_on(
 
 
 def _fit(
-    config: Config, splits: Splits, workspace: Workspace | None, ranks: Ranks, signals: Signals
+    config: Config, given: Splits, workspace: Workspace | None, ranks: Ranks, signals: Signals
 ) -> Outcome:
     from neuraltag.calibration import fit_temperature
     from neuraltag.encoders.base import NeuralEncoder
@@ -94,7 +96,7 @@ def _fit(
     from neuraltag.training.start import start
 
     device, scores = choose_device(config.training.device), None
-    model, splits, manifest = start(config, splits)
+    model, splits, manifest = start(config, given)
     if isinstance(model.encoder, NeuralEncoder):
         from neuraltag.training.loop import fit
         from neuraltag.training.memory import freed_memory_kept
@@ -113,6 +115,7 @@ def _fit(
 
     tagger = make_tagger(model, manifest, device, config.training.precision)
     scores = _evaluate(tagger, splits) if scores is None else scores
+    record["data"] = _describe_data(config.data, given)
     record["scores"] = {name: value.to_dict() for name, value in scores.items()}
     temperature = fit_temperature(tagger, splits.dev) if splits.dev else manifest.temperature
     manifest = manifest.model_copy(update={"training": record, "temperature": temperature})
@@ -120,6 +123,22 @@ def _fit(
         signals.are_deferred = True
         ranks.first(lambda: _save(model, manifest, workspace))
     return Outcome(replace(tagger, manifest=manifest), scores)
+
+
+def _describe_data(config: DataConfig, splits: Splits) -> dict[str, Any]:
+    """For the model card. A file is given by its name alone, as a model may be shared."""
+    described = {}
+    for name in SPLITS:
+        if sentences := getattr(splits, name):
+            supplier = config.corpus or config.dataset
+            origin = sentences[0].origin
+            if getattr(config, name) is None and isinstance(supplier, str):
+                source = supplier if not Path(supplier).exists() else Path(supplier).name
+            else:
+                source = Path(origin.path).name if origin else None
+            words = sum(len(sentence.words) for sentence in sentences)
+            described[name] = {"source": source, "sentences": len(sentences), "words": words}
+    return described
 
 
 def _save(model: "Model", manifest: Manifest, workspace: Workspace) -> None:

@@ -42,7 +42,7 @@ def test_it_learns(tagger):
 def test_a_moved_folder_gives_the_same_scores(trained, name, tmp_path):
     tagger, folder = trained(name)
     loaded = neuraltag.load(shutil.copytree(folder, tmp_path / "moved"))
-    assert {path.suffix for path in folder.iterdir()} <= {".json", ".csv", ".safetensors"}
+    assert {path.suffix for path in folder.iterdir()} <= {".json", ".csv", ".md", ".safetensors"}
     assert np.array_equal(emissions(loaded, SENTENCES), emissions(tagger, SENTENCES))
     assert loaded("Bob Lee left Rome") == tagger("Bob Lee left Rome")
 
