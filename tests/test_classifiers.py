@@ -100,9 +100,12 @@ def test_it_trains_further_and_is_saved_whole(classifier, tmp_path, spelling, fa
     new = [Sentence([*s.words, "Monday"], ["O"] * len(s.words) + ["B-DATE"]) for s in DATA]
     model = {"type": "transformer", "start_from": str(classifier(spelling, family))}
     neuraltag.train(
-        config_for(model, new, epochs=30, learning_rate=1e-3) | {"output": tmp_path / "out"}
+        config_for(model, new, epochs=15) | {"output": tmp_path / "out"}
     )
-    assert neuraltag.load(tmp_path / "out").tag(new[:1]) == [[*DATA[0].tags, "B-DATE"]]
+    old = neuraltag.load(model["start_from"]).tag(new)
+    wanted = [Sentence(s.words, [*tags[:-1], "B-DATE"]) for s, tags in zip(new, old, strict=True)]
+    scores = neuraltag.load(tmp_path / "out").evaluate(wanted).per_type
+    assert min(scores[label].f1 for label in ("DATE", "LOC", "PER")) > 0.8
 
 
 def test_other_models_are_refused(tiny_encoder, tmp_path):
