@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
+from typing import Any, Self
 
 from neuraltag.errors import DataError
 
@@ -56,10 +56,23 @@ class Sentence:
                 f"{self.place()} has {len(self.words)} words but {len(self.tags)} tags."
             )
 
-    def with_tags(self, tags: list[str]) -> "Sentence":
-        """Several times quicker than `dataclasses.replace`."""
-        rest = self.document, self.origin, self.columns, self.surroundings, self.spaces
-        return Sentence(self.words, tags, *rest)
+    @classmethod
+    def unchecked(
+        cls,
+        words: list[str],
+        tags: list[str],
+        document: int,
+        origin: Origin | None,
+        columns: Mapping[Any, Sequence[str]] | None,
+        spaces: Sequence[bool] | None,
+    ) -> Self:
+        """For readers, which make only lists of strings, and would be slowed by checking them."""
+        new = cls.__new__(cls)
+        new.words, new.tags, new.document, new.origin = words, tags, document, origin
+        new.columns, new.surroundings, new.spaces = columns, None, spaces
+        if len(words) > MAX_WORDS:
+            new.__post_init__()
+        return new
 
     def place(self, position: int = 0) -> str:
         """Where a word is, for a message."""

@@ -124,7 +124,12 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ConfigError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
+        near = b"".join(content.splitlines()[max(line - 2, 0) : line])
+        has_odd_space = b"\t" in near or "\xa0".encode() in near
+        advice = " Replace tabs and no-break spaces with spaces." * has_odd_space
+        raise ConfigError(
+            f"{path}, line {line}: not valid YAML: {error.problem}.{advice}"
+        ) from None
     except yaml.YAMLError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, LookupError, AttributeError, TypeError):  # from PyYAML's conversions

@@ -24,6 +24,9 @@ def accepted(records: Sequence[Record], findings: list[Finding]) -> Iterator[Rec
             findings.append(record.finding("rejected", f"its answer is {values['answer']!r}."))
         elif isinstance(values.get("data"), dict):
             yield from _label_studio_task(record, findings)
+        elif isinstance(values.get("spans"), dict):  # spaCy's named groups
+            others = {key: value for key, value in values.items() if key != "spans"}
+            yield record._replace(values=values["spans"] | others)
         else:
             yield record
 
@@ -32,7 +35,7 @@ def _label_studio_task(record: Record, findings: list[Finding]) -> Iterator[Reco
     """Of several annotations, the one marked as ground truth, or else the last."""
     values = dict(record.values)
     data, given = values.pop("data"), values.pop("annotations", None) or values.get("completions")
-    done = [item for item in _objects(given, record) if not item.get("was_cancelled")]
+    done = [item for item in record.objects(given) if not item.get("was_cancelled")]
     if not done:
         findings.append(record.finding("rejected", "the task was skipped, or never annotated."))
         return
@@ -40,20 +43,19 @@ def _label_studio_task(record: Record, findings: list[Finding]) -> Iterator[Reco
     if len(done) > 1:
         which = "the ground truth" if chosen.get("ground_truth") else "the last"
         findings.append(record.finding("rejected", f"of {len(done)} annotations, {which} is used."))
-    results = _objects(chosen.get("result"), record)
-    spans = [item.get("value") for item in results if item.get("type", "labels") == "labels"]
-    if others := [item for item in results if item.get("type", "labels") != "labels"]:
+    results = record.objects(chosen.get("result"))
+    spans, others = [], []
+    for item in results:
+        if item.get("type") == "labels" or _annotations(item.get("value")):
+            spans.append(item.get("value"))
+        else:
+            others.append(item)
+    if others:
         values["results"] = others
     texts = [key for key, value in data.items() if isinstance(value, str)]
     data = {"text": data[texts[0]]} if len(data) == len(texts) == 1 else data
     data = {key: value for key, value in data.items() if not _holds_spans(value)}
     yield record._replace(values=values | data | {"spans": spans})
-
-
-def _objects(value: Any, record: Record) -> list[dict[str, Any]]:
-    if value and not (isinstance(value, list) and all(isinstance(item, dict) for item in value)):
-        raise record.error(f"expected a list of objects, not {value!r:.60}.")
-    return value or []
 
 
 def find_keys(records: Sequence[Record], options: ReadOptions) -> tuple[str | None, str | None]:
@@ -72,8 +74,12 @@ def find_keys(records: Sequence[Record], options: ReadOptions) -> tuple[str | No
     if isinstance(options.tag_column, str) and layers and text_key:
         advice = suggest(options.tag_column, layers)
         raise DataError(f"{records[0].path} has no spans in {options.tag_column!r}. {advice}")
-    empty = (key for key in _SPAN_KEYS if any(r.values.get(key) == [] for r in records))
-    return text_key, layers[0] if layers else next(empty, None)
+    lists = {k for r in records for k, v in r.values.items() if v == [] or _is_nested(v)}
+    return text_key, next(iter(layers or [key for key in _SPAN_KEYS if key in lists]), None)
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, list) and isinstance(value[0], list | dict)
 
 
 def _holds_spans(value: Any) -> bool:
@@ -156,7 +162,7 @@ def _supplied_words(fields: dict[str, Any], text: str, record: Record) -> list[O
                     words.append((start, end))
             case _:
                 raise record.error(f"the token {token!r:.60} is not at its place in the text.")
-    starts = {str(sentence.get("start")) for sentence in _objects(fields.pop("sents", []), record)}
+    starts = {str(sentence.get("start")) for sentence in record.objects(fields.pop("sents", []))}
     sentences: list[Offsets] = []
     for word in words:
         if not sentences or str(word[0]) in starts:

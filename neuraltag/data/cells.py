@@ -1,8 +1,12 @@
 """The words and the tags in a table's columns, checked."""
 
+from collections import Counter
+from collections.abc import Iterator
+from unicodedata import normalize
+
 from neuraltag.config.data import ReadOptions
-from neuraltag.data.table import Table
-from neuraltag.tags import UNKNOWN, are_span_tags
+from neuraltag.data.table import Finding, Table
+from neuraltag.tags import UNKNOWN, are_span_tags, find_misspelt
 
 _UNLABELLED = {"-1", "-100"}  # as Hugging Face datasets and models mark it
 
@@ -11,14 +15,16 @@ def words_in(table: Table, index: int) -> list[str]:
     words = table.column(index)
     if table.format in ("csv", "tsv") and "\n" in "".join(words):
         row = next(row for row, word in enumerate(words) if "\n" in word)
-        raise table.error(row, 'a quote is left open. The word " is written """".')
+        raise table.error(row, 'a word has a line break. Is a quote open? " is written """".')
+    if len(words) > 1 and not any(words):
+        raise table.error(0, f"column {index} is empty. Set word_column to that of the words.")
     return words
 
 
 def tags_in(table: Table, index: int, options: ReadOptions) -> list[str]:
-    """With no spaces around them, and with names in place of class numbers."""
+    """Stripped, with accents composed, and with names in place of class numbers."""
     cells, names = table.column(index), options.tag_names or table.numbered.get(index)
-    tags = {cell: cell.strip() for cell in table.distinct(index)}
+    tags = {cell: normalize("NFC", cell.strip()) for cell in table.distinct(index)}
     by_number = {str(number): name for number, name in enumerate(options.tag_names or ())}
     for cell, tag in tags.items():
         problem = None
@@ -40,3 +46,15 @@ def tags_in(table: Table, index: int, options: ReadOptions) -> list[str]:
             raise table.error(cells.index(cell), problem)
     is_changed = any(cell != tag for cell, tag in tags.items())
     return [tags[cell] for cell in cells] if is_changed else cells
+
+
+def misspelt_labels(table: Table, index: int) -> Iterator[Finding]:
+    """Plain labels are only reported, since some tag sets give case a meaning."""
+    names = [tag for tag in table.distinct(index) if tag.rstrip(".").isalpha()]
+    if not find_misspelt(Counter(names)):
+        return
+    cells = table.column(index)
+    counts = Counter(cells)
+    for tag, usual in find_misspelt(Counter({name: counts[name] for name in names})).items():
+        message = f"{tag!r:.40} is taken as another label than the commoner {usual!r:.40}."
+        yield Finding("spelling", table.place(cells.index(tag)), message)

@@ -76,16 +76,23 @@ def _leads_with_span_tags(table: Table, options: ReadOptions) -> bool:
     return not any(are_meant_as_span_tags(_count(table, i, options)) for i in range(1, table.width))
 
 
+def _may_be_layer(table: Table, index: int, options: ReadOptions) -> bool:
+    """Its first rows rule a column out if they have many values, which are not span tags."""
+    top = count_known(map(str.strip, table.column(index)[:_SAMPLE]), options.unknown_tag)
+    return len(top) < 10 or are_meant_as_span_tags(top)
+
+
 def _guess_tag_column(table: Table, options: ReadOptions, word_column: int) -> int:
     others = [index for index in range(table.width) if index not in (word_column, *table.aside)]
-    counts = {index: _count(table, index, options) for index in others}
-    layers = [index for index in others if are_meant_as_span_tags(counts[index])]
+    counts = {i: _count(table, i, options) for i in others if _may_be_layer(table, i, options)}
+    layers = [index for index in counts if are_meant_as_span_tags(counts[index])]
     if not layers:
         headings = dict(enumerate(table.headings))
         kinds = [{"tag", "tags"}, {"upos"}, TAG_HEADINGS]
         headed = ([index for index in others if headings.get(index) in kind] for kind in kinds)
         index = next(filter(None, headed), others)[-1]
-        if len(counts[index]) > max(50, 2 * len(table.distinct(word_column))):
+        size = len(table.distinct(index))
+        if size > 50 and size > 2 * len(table.distinct(word_column)):
             raise DataError(
                 f"{table.path}: column {index} has far more distinct values than column "
                 f"{word_column}, so it may hold the words. Set word_column and tag_column."

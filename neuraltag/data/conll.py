@@ -1,17 +1,18 @@
 """CoNLL columns and CoNLL-U: from lines to a table of words, and back."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, count, islice
+
+import numpy as np
 
 from neuraltag.data.files import first_lines
-from neuraltag.data.table import DOCUMENT_START, Block, Table, is_header
+from neuraltag.data.table import DOCUMENT_START, Block, Table, check_width, is_header
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin, Sentence
 from neuraltag.tags import resembles_span_tag
 
-MAX_COLUMNS = 1000
 CONLLU_COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 
 _DOCUMENT_START = re.compile(rf" *(?:\d+[ \t]+)?{DOCUMENT_START}(?![^ \t\n])")
@@ -34,10 +35,7 @@ class Parser:
         rows = [self._row(line).split("\t") for line in sample] or [[""]]
         widths = Counter(map(len, rows))
         self.width = max(widths, key=lambda n: (widths[n], n))
-        if self.width > MAX_COLUMNS:
-            raise DataError(
-                f"{path}: its lines have over {MAX_COLUMNS} columns. Give each word a line."
-            )
+        check_width(self.width, path)
         self.header = "\t".join(rows[0]) if is_header(rows[0]) else None
         looks_like_conllu = not self.header and _looks_like_conllu(rows, self.width)
         self.is_conllu = format == "conllu" if format else looks_like_conllu
@@ -78,7 +76,7 @@ class Parser:
                 numbers = _extended(numbers, [self.number])
         self.number -= 1  # for the blank line that was added
         format = "conllu" if self.is_conllu else "conll"
-        separator, cells = "\t" if self.tabbed else " ", _cells("".join(runs), self.width)
+        separator, cells = "\t" if self.tabbed else " ", _cells(runs, self.width)
         return Table(self.path, format, self.names, self.width, cells, blocks, separator)
 
     def _runs_and_lines(self, text: str) -> Iterator[re.Match[str]]:
@@ -169,12 +167,18 @@ def _extended(numbers: Sequence[int], more: Sequence[int]) -> Sequence[int]:
     return numbers
 
 
-def _cells(rows: str, width: int) -> Callable[[int], list[str]]:
-    """A few columns are quickest split all at once. Of many, most are never wanted."""
-    if width <= 3:
-        cells = rows.replace("\n", "\t").split("\t")
-        return lambda index: cells[index:-1:width]
-    return lambda index: re.findall(r"[^\t]*+\t" * index + r"([^\t\n]*+).*+\n", rows)
+def _cells(runs: list[str], width: int) -> Callable[[int], list[str]]:
+    """What gives the cells of a column, when they are wanted."""
+    if width > 4:
+        text = "".join(runs)
+        return lambda index: re.findall(r"[^\t]*+\t" * index + r"([^\t\n]*+).*+\n", text)
+
+    # Narrow rows mostly repeat. Each is split once, and its repeats share its strings.
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    rows = chain.from_iterable(run[:-1].split("\n") for run in runs)
+    repeats = np.fromiter(map(numbers.__getitem__, rows), np.intp)
+    cells = "\t".join(numbers).split("\t")
+    return lambda index: np.array(cells[index::width], object)[repeats].tolist()
 
 
 def _may_be_markup(line: str) -> bool:

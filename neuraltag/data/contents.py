@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from neuraltag.data.markup import fields_of, format_value
 from neuraltag.data.spacing import place_words
-from neuraltag.data.table import Columns
+from neuraltag.data.table import Columns, Table
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
 
@@ -58,11 +58,18 @@ def _columns(sentence: Sentence) -> dict[str, list[str]]:
         if index in (table.word_column, table.tag_column):
             name = WORDS if index == table.word_column else TAGS
             columns[name] = own[name]
-        elif index not in table.aside:
+        elif index not in table.aside and not _is_filler(sentence, table, index):
             name = table.names[index].strip() if table.names else ""
             is_free = name and name.lower() not in _TAKEN and name not in columns
             columns[name if is_free else f"column_{index}"] = source[index]
     return columns | own
+
+
+def _is_filler(sentence: Sentence, table: Table, index: int) -> bool:
+    """CoNLL-U's ids and empty columns, which its writer makes again; but MISC from the spaces."""
+    if table.format != "conllu" or (table.names[index] == "misc" and sentence.spaces is not None):
+        return False
+    return index == 0 or table.distinct(index) == {"_"}
 
 
 def find_losses(sentences: Sequence[Sentence], read_back: Sequence[Sentence]) -> list[str]:
@@ -88,9 +95,11 @@ def _lacking(given: Content, back: Content) -> Iterator[str]:
         yield "some tags, such as unknown ones or the boundary of two spans that touch"
     if given.starts_document and not back.starts_document:
         yield "document boundaries"
-    if given.spaces and given.spaces[:-1] != (back.spaces or [True] * len(given.spaces))[:-1]:
+    spaces = [] if "misc" in back.columns else given.spaces or []  # that column has SpaceAfter
+    if spaces and spaces[:-1] != (back.spaces or [True] * len(spaces))[:-1]:
         yield "which words have no space after them"
-    kept = list(back.columns.values())
+    numbering = [str(n + 1) for n in range(len(given.columns[WORDS]))]  # which tells nothing
+    kept = [*back.columns.values(), numbering]
     for name, cells in given.columns.items():
         if name != TAGS and cells not in kept and [cell or "_" for cell in cells] not in kept:
             yield f"the column {name!r}"

@@ -33,6 +33,13 @@ def format_by_name(path: Path) -> Format | None:
     return "parallel" if parallel.find_files(path) else _SUFFIXES.get(suffix_of(path))
 
 
+def format_by_content(top: list[str], options: ReadOptions) -> Format | None:
+    """From a file's first lines. CoNLL's parser tells its own two formats apart."""
+    if json_records.looks_like_json(top):
+        return "json"
+    return "csv" if sheet.looks_like_spreadsheet(top, options) else None
+
+
 def load_table(source: Source, options: ReadOptions, tagged: bool, split: str | None) -> Table:
     """A source's format is the one given; or the one that its name, or else its content, shows."""
     if is_dataset(source):
@@ -53,13 +60,11 @@ def load_table(source: Source, options: ReadOptions, tagged: bool, split: str | 
         raise DataError(f"{path}: {path.suffix} files cannot be read. Save it as {advice}.")
 
     text = read_text(path, options.encoding)
-    top = first_lines(text)
-    if format is None and json_records.looks_like_json(top):
-        format = "json"
+    format = format or format_by_content(first_lines(text), options)
     if format in ("json", "jsonl", "spans"):
         found = json_records.parse(text, str(path))
         return _from_records(str(path), format, found, {}, options, tagged)
-    if format in ("csv", "tsv") or (not format and sheet.looks_like_spreadsheet(top, options)):
+    if format in ("csv", "tsv"):
         separator = options.separator or ("\t" if format == "tsv" else None)
         return sheet.read(text.split("\n"), str(path), options, separator)
     return conll.Parser(text, str(path), format, options.separator).parse(text)

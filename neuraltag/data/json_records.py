@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from neuraltag.data.table import WORD_HEADINGS, Record, heading
+from neuraltag.data.table import WORD_HEADINGS, Record, heading, is_header
 from neuraltag.errors import DataError
 
 _START = re.compile(r'\s*(\{\s*"[^"\t\n]*"\s*:|\[\s*(\[\s*)?(\{\s*)?"[^"\t\n]*"\s*[:,])')
@@ -29,7 +29,7 @@ def parse(text: str, path: str) -> list[Record]:
                 'expected an object with "tokens" and "tags", or with "text" and "spans", '
                 f"not {record.values!r:.60}."
             )
-    return records
+    return [sentence for record in records for sentence in _in_columns(record)]
 
 
 def _values(text: str, path: str) -> Iterator[tuple[int, Any]]:
@@ -58,7 +58,7 @@ def _unwrapped(value: Any) -> list[Any] | None:
     """The records in a file's only value, unless that is itself a record."""
     if isinstance(value, list):
         return value if _as_object(value) is value else None
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or "paragraphs" in value:
         return None
     words = [item for key, item in value.items() if heading(key) in WORD_HEADINGS]
     if not words and not isinstance(value.get("data"), str | dict):
@@ -81,3 +81,23 @@ def _as_object(value: Any) -> Any:
         case [str(text), dict(annotations)]:  # as spaCy's training examples are written
             return {"text": text, **annotations}
     return value
+
+
+def _in_columns(record: Record) -> Iterator[Record]:
+    """Tokens that are objects with their own tags become a list for each of their fields."""
+    values = record.values
+    if _is_list_of(values.get("paragraphs"), dict):  # spaCy 2's training format
+        for paragraph in record.objects(values["paragraphs"]):
+            for sentence in record.objects(paragraph.get("sentences")):
+                own = {"tokens": sentence.get("tokens"), "document": record.number}
+                yield from _in_columns(record._replace(values=own))
+        return
+    first = values["tokens"][0] if _is_list_of(values.get("tokens"), dict) else {}
+    names = {key: "word" if key == "orth" else key for key in first}
+    if is_header(names.values()) and "spans" not in values:
+        tokens = record.objects(values["tokens"])
+        columns = {name: [token.get(key) for token in tokens] for key, name in names.items()}
+        values = (
+            columns | {key: value for key, value in values.items() if key != "tokens"} | columns
+        )
+    yield record._replace(values=values)

@@ -6,16 +6,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from neuraltag.config.data import ReadOptions, Scheme
 from neuraltag.config.parsing import validate
 from neuraltag.data import conll
-from neuraltag.data.cells import tags_in, words_in
+from neuraltag.data.cells import misspelt_labels, tags_in, words_in
 from neuraltag.data.columns import find_tag_column, find_word_column
-from neuraltag.data.files import STDIN, read_bursts
-from neuraltag.data.formats import Source, format_by_name, load_table
+from neuraltag.data.files import STDIN, read_bursts, read_lines
+from neuraltag.data.formats import Source, format_by_content, format_by_name, load_table
 from neuraltag.data.spacing import spaces_of
 from neuraltag.data.table import Columns, Finding, Table
 from neuraltag.errors import DataError
@@ -30,6 +31,7 @@ _KINDS = {
     "misaligned": "Spans off the word boundaries",
     "overlap": "Overlapping spans left out",
     "rejected": "Annotations left out",
+    "spelling": "Labels that may be misspelt",
 }
 
 logger = logging.getLogger(__name__)
@@ -81,6 +83,8 @@ def examine(source: Source, options: ReadOptions, split: str | None = None) -> R
     written = _sentences(table, options, tagged=True)
     sentences, scheme, repairs = survey(written, options.unknown_tag, options.scheme, in_place=True)
     findings = table.findings + [Finding("repair", *repair) for repair in repairs]
+    if scheme is None and table.tag_column is not None:
+        findings += misspelt_labels(table, table.tag_column)
     return Reading(sentences, _summary(table, scheme), findings, scheme)
 
 
@@ -109,9 +113,16 @@ def stream(path: Path, options: ReadOptions) -> Iterator[list[Sentence]]:
     """The untagged sentences of a CoNLL or CoNLL-U file, some at a time, in constant memory.
 
     A file's documents are kept whole. Sentences on standard input are given as soon as they end.
+    A file in another format is given all at once.
     """
+    format = options.format or format_by_name(path)
+    if format is None and path.is_file():  # a pipe cannot be read twice
+        format = format_by_content([*islice(read_lines(path, options.encoding), 2000)], options)
+    if format not in (None, "conll", "conllu"):
+        yield read_file(path, options, tagged=False)
+        return
     parser: conll.Parser | None = None
-    word, format = None, options.format or format_by_name(path)
+    word = None
     held: list[Sentence] = []
     for text in _whole_sentences(path, options.encoding):
         parser = parser or conll.Parser(text, str(path), format, options.separator)
@@ -162,7 +173,9 @@ def _sentences(table: Table, options: ReadOptions, tagged: bool) -> list[Sentenc
         rows, origin = block.rows, block.origin
         own, columns = words[rows], Columns(table, rows, places)
         spaces = block.spaces or spaces_of(own, origin)
-        sentences.append(Sentence(own, tags[rows], block.document, origin, columns, None, spaces))
+        sentences.append(
+            Sentence.unchecked(own, tags[rows], block.document, origin, columns, spaces)
+        )
     return _linked(sentences)
 
 

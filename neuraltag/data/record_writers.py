@@ -81,7 +81,7 @@ def as_parquet(records: Iterator[dict[str, Any]]) -> bytes:
     from pyarrow import parquet
 
     rows, columns, file = list(records), {}, io.BytesIO()
-    for key in dict.fromkeys(key for row in rows for key in row):
+    for key in dict.fromkeys(k for row in rows for k, value in row.items() if value is not None):
         values = [row.get(key) for row in rows]
         try:
             columns[key] = pyarrow.array(values)

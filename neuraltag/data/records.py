@@ -12,6 +12,7 @@ from neuraltag.data.table import (
     WORD_HEADINGS,
     Record,
     Table,
+    check_width,
     heading,
 )
 from neuraltag.sentence import Origin
@@ -77,6 +78,7 @@ def _column_names(records: Sequence[Record], words_key: str, options: ReadOption
     keys = dict.fromkeys(k for r, _ in filled for k, v in r.values.items() if is_column(v))
     keys.pop("spaces", None)
     names = [key for key in keys if fits[key] == len(filled)]
+    check_width(len(names), records[0].path)
     has_tags = any(heading(name) in TAG_HEADINGS for name in names)
     for key in keys:
         is_tags, mostly_fits = heading(key) in TAG_HEADINGS, 2 * fits[key] > len(filled)

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from neuraltag.config.data import ReadOptions
 from neuraltag.data.columns import look_up
 from neuraltag.data.markup import parse_value
-from neuraltag.data.table import DOCUMENT_HEADINGS, DOCUMENT_START, Table, heading, is_header
+from neuraltag.data.table import (
+    DOCUMENT_HEADINGS,
+    DOCUMENT_START,
+    Table,
+    check_width,
+    heading,
+    is_header,
+)
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin
 
@@ -40,11 +47,17 @@ def find_layout(lines: Sequence[str], separator: str | None) -> Layout:
             if (
                 mark in line
                 and len(line) < 10_000
-                and is_header(line.split(mark))
+                and _is_header(line.split(mark))
                 and _heads(lines, index, mark)
             ):
                 return Layout(mark, index)
     return Layout(max(separators, key=lambda mark: sum(mark in x for x in lines[:100])), None)
+
+
+def _is_header(cells: list[str]) -> bool:
+    """It names the words and the tags, or either of them and the sentence ids."""
+    has_ids = any(_SENTENCE_HEADING.fullmatch(heading(cell)) for cell in cells)
+    return is_header(cells) or (has_ids and any(is_header([*cells, x]) for x in ("word", "tag")))
 
 
 def _heads(lines: Sequence[str], index: int, mark: str) -> bool:
@@ -55,12 +68,16 @@ def _heads(lines: Sequence[str], index: int, mark: str) -> bool:
 
 
 def looks_like_spreadsheet(lines: Sequence[str], options: ReadOptions) -> bool:
-    """With tabs, only sentence ids tell it from CoNLL."""
+    """With tabs, only sentence ids or quotes around every cell tell it from CoNLL."""
     separator, header = find_layout(lines, options.separator)
     if separator == " " or options.sentence_column is not None:
         return separator != " "
+    filled = [line for line in lines[:100] if line.strip()]
+    if filled and all(line[0] == line[-1] == '"' and f'"{separator}"' in line for line in filled):
+        return True
     if separator != "\t":
-        return header is not None or options.separator is not None
+        is_only_mark = all(separator in line and len(line.split()) == 1 for line in filled)
+        return header is not None or options.separator is not None or is_only_mark
     if header is None and not all(line.count("\t") > 1 for line in lines[:1]):
         return False
     rows = [line.split("\t") for line in lines[header or 0 :]]
@@ -71,6 +88,7 @@ def read(lines: Sequence[str], path: str, options: ReadOptions, separator: str |
     layout = find_layout(lines, separator)
     numbers, rows = _rows(lines, path, layout)
     width = max(map(len, rows), default=0)
+    check_width(width, path)
     names: list[str] = []
     is_named = any(isinstance(c, str) for c in (options.word_column, options.tag_column))
     tops_ids = _find_ids([], rows[:2000]) is None and _find_ids([], rows[1:2000]) is not None
@@ -107,7 +125,9 @@ def read(lines: Sequence[str], path: str, options: ReadOptions, separator: str |
     for (members, starts_document), own_id in zip_longest(sentences, own_ids):
         first = members[0][1]
         own = {key: parse_value(key, first[index]) for index, key in fields.items() if first[index]}
-        own = {SENTENCE_ID: parse_value(SENTENCE_ID, own_id)} | own if own_id else own
+        if own_id:  # in CoNLL-U's order of comments
+            openers = {key: value for key, value in own.items() if key.startswith("new")}
+            own = openers | {SENTENCE_ID: parse_value(SENTENCE_ID, own_id)} | own
         kept += [row for _, row in members]
         table.add(Origin(path, [number for number, _ in members], fields=own), starts_document)
     return table

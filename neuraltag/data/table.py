@@ -1,6 +1,7 @@
 """What the reader of each format gives: words in columns, before any column has a meaning."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin
 
+MAX_COLUMNS = 1000
 DOCUMENT_START = "-DOCSTART-"
 WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
 TAG_HEADINGS = {
@@ -18,7 +20,7 @@ TAG_HEADINGS = {
 } - {""}
 DOCUMENT_HEADINGS = ["document", "document_id", "doc_id"]
 
-Kind = Literal["repair", "misaligned", "overlap", "rejected"]
+Kind = Literal["repair", "misaligned", "overlap", "rejected", "spelling"]
 
 
 class Finding(NamedTuple):
@@ -42,6 +44,12 @@ class Record(NamedTuple):
 
     def error(self, problem: str) -> DataError:
         return DataError(f"{self.path}, {self.unit} {self.number}: {problem}")
+
+    def objects(self, value: Any) -> list[dict[str, Any]]:
+        """A part of the record that must be a list of objects, or empty."""
+        if value and not (isinstance(value, list) and all(isinstance(x, dict) for x in value)):
+            raise self.error(f"expected a list of objects, not {value!r:.60}.")
+        return value or []
 
 
 @dataclass(slots=True)
@@ -98,9 +106,12 @@ class Table:
             self._distinct[index] = dict.fromkeys(self.column(index)).keys()
         return self._distinct[index]
 
+    def place(self, row: int) -> str:
+        block = self.blocks[bisect(self.blocks, row, key=lambda block: block.rows.stop)]
+        return block.origin.place(row - block.rows.start)
+
     def error(self, row: int, problem: str) -> DataError:
-        block = next(block for block in self.blocks if row < block.rows.stop)
-        return DataError(f"{block.origin.place(row - block.rows.start)}: {problem}")
+        return DataError(f"{self.place(row)}: {problem}")
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -128,6 +139,14 @@ class Columns(Mapping[object, list[str]]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)  # a copy or a pickle must not take the whole file along
+
+
+def check_width(width: int, path: str) -> None:
+    if width > MAX_COLUMNS:
+        raise DataError(
+            f"{path} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Does each word have a row of its own?"
+        )
 
 
 @lru_cache(maxsize=1000)

@@ -73,7 +73,7 @@ def sheet(contents: Sequence[Content], separator: str) -> Written:
     ids = [
         format_value(content.fields.get(SENTENCE_ID, n)) for n, content in enumerate(contents, 1)
     ]
-    keys = dict.fromkeys(key for content in contents for key in content.fields)
+    keys = dict.fromkeys(k for c in contents for k, value in c.fields.items() if value is not None)
     if SENTENCE_ID in keys and len(set(map(str.strip, ids)) - {""}) == len(ids):
         del keys[SENTENCE_ID]
         lead = [SENTENCE_ID]

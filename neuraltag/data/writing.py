@@ -4,6 +4,7 @@ import gzip
 import logging
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,7 +57,7 @@ def write(
     spelt = sentences
     if scheme and format != "spans":
         marker = unknown_tag or UNKNOWN
-        spelt = [s.with_tags(to_partial_scheme(s.tags, scheme, marker)) for s in sentences]
+        spelt = [replace(s, tags=to_partial_scheme(s.tags, scheme, marker)) for s in sentences]
 
     try:
         files, names = _render(spelt, format, path)

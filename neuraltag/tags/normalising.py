@@ -1,11 +1,14 @@
 """From tags as people wrote them to IOB2, with an account of what had to be repaired."""
 
-from collections import Counter
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neuraltag.config.data import Scheme
 from neuraltag.errors import DataError
@@ -47,7 +50,7 @@ def survey(
 ) -> Survey:
     """As `normalise`, with the scheme and the repairs. In IO, `PER` may stand for `I-PER`."""
     sentences, marker = list(sentences), unknown or UNKNOWN
-    moves = _count_moves(sentences)
+    moves, path = _trace(sentences)
     written = Counter({"O": -len(sentences)})
     for (_, tag), count in moves.items():
         written[tag] += count
@@ -66,8 +69,8 @@ def survey(
                 "Leave out scheme, or set it to io to make a span of each run of one label."
             )
         inside = {tag: tag if tag in ("O", marker) else spell("I", tag) for tag in written}
-        sentences = [s.with_tags([inside[tag] for tag in s.tags]) for s in sentences]
-        moves = _count_moves(sentences)
+        sentences = [replace(s, tags=[inside[tag] for tag in s.tags]) for s in sentences]
+        moves, path = _trace(sentences)
     elif slips := find_slips(counts):
         sentence = next(s for s in sentences if not slips.keys().isdisjoint(s.tags))
         position, tag = next((i, tag) for i, tag in enumerate(sentence.tags) if tag in slips)
@@ -80,23 +83,30 @@ def survey(
         faulty = (s for s in sentences if not illegal.isdisjoint(pairwise(["O", *s.tags, "O"])))
         repairs = [repair for s in faulty for repair in _repairs(s, scheme, marker)]
     i_may_open = scheme in ("io", "iob1")
-    becomes = {move: _iob2_of_second(move, marker, i_may_open) for move in moves}
-    if any(tag != new for (_, tag), new in becomes.items()):
-        sentences = sentences if in_place else [s.with_tags(s.tags) for s in sentences]
+    becomes = [_iob2_of_second(move, marker, i_may_open) for move in moves]
+    if becomes != [tag for _, tag in moves]:
+        sentences = sentences if in_place else [replace(s) for s in sentences]
+        tags, start = np.array(becomes, object)[path].tolist(), 0
         for sentence in sentences:
-            sentence.tags = [*map(becomes.__getitem__, pairwise(["O", *sentence.tags]))]
+            sentence.tags = tags[start : start + len(sentence.tags)]
+            start += len(sentence.tags) + 1
     return Survey(sentences, scheme, repairs)
 
 
-def _count_moves(sentences: Sequence[Sentence]) -> Counter[Move]:
-    """With an O before and after each sentence."""
+def _trace(sentences: Sequence[Sentence]) -> tuple[Counter[Move], NDArray[np.intp]]:
+    """The moves, with an O before and after each sentence; and which of them each step makes."""
     tags = ["O"]
     for sentence in sentences:
         if not isinstance(sentence, Sentence) or len(sentence.tags) != len(sentence.words):
             raise DataError(f"Expected a Sentence with words and tags, not {sentence!r:.80}.")
         tags += sentence.tags
         tags.append("O")
-    return Counter(pairwise(tags))
+    numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+    ids = np.fromiter(map(numbers.__getitem__, tags), np.int64, len(tags))
+    names, steps = list(numbers), ids[:-1] * len(numbers) + ids[1:]
+    codes, counts = np.unique(steps, return_counts=True)
+    moves = ((names[code // len(names)], names[code % len(names)]) for code in codes.tolist())
+    return Counter(dict(zip(moves, counts.tolist(), strict=True))), codes.searchsorted(steps)
 
 
 def _repairs(sentence: Sentence, scheme: Scheme, marker: str) -> Iterator[Repair]:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 UNKNOWN = "?"  # stands for a tag that is not known, unless the data options name another marker
 MAX_TAGS = 5000
@@ -100,10 +101,22 @@ def find_slips(counts: Counter[str]) -> dict[str, str]:
             return dict.fromkeys(_BARE_SLIPS, "is not B, I or O, unlike the others here.")
         advice = "is not a span tag, unlike most here. Write O, or a form like B-PER or I-PER."
         return {tag: advice for tag in counts if not _SPAN_TAG.fullmatch(tag)}
-    slips = {}
+    labels: Counter[str] = Counter()
+    for tag, count in counts.items():
+        labels[parse(tag)[1]] += count
+    usual = find_misspelt(labels)
+    return {
+        tag: f"differs only in case or form from the label {usual[label]!r}. Spell both alike."
+        for tag in counts
+        if (label := parse(tag)[1]) in usual
+    }
+
+
+def find_misspelt(counts: Counter[str]) -> dict[str, str]:
+    """Each label that is a commoner one in another case or width, or with a full stop."""
     usual: dict[str, str] = {}
-    for tag, _ in counts.most_common():
-        label = parse(tag)[1]
-        if (spelling := usual.setdefault(label.casefold(), label)) != label:
-            slips[tag] = f"differs only in case from the label {spelling!r}. Spell both alike."
-    return slips
+    spellings = {
+        label: usual.setdefault(normalize("NFKC", label).casefold().rstrip(".") or label, label)
+        for label, _ in counts.most_common()
+    }
+    return {label: spelling for label, spelling in spellings.items() if spelling != label}

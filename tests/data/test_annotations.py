@@ -36,6 +36,7 @@ def examined(write):
         [{"text": TEXT, "ner": [RESULT["value"]], "annotator": 1}],
         [[TEXT, {"entities": [[15, 20, "LOC"]]}]],
         [TEXT, {"entities": [[15, 20, "LOC"]]}],
+        {"text": TEXT, "ents": [], "spans": {"sc": [SPAN]}},
         {"classes": ["LOC"], "annotations": [[TEXT, {"entities": [[15, 20, "LOC"]]}], None]},
         {"text": TEXT, "ents": [SPAN], "sents": [{"start": 0, "end": 20}], "tokens": TOKENS},
     ],

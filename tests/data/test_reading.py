@@ -311,6 +311,27 @@ def test_input_past_a_limit_is_refused(write, monkeypatch):
         read(path)
     with pytest.raises(DataError, match="over 100,000 words"):
         next(stream(path, ReadOptions()))
+    with pytest.raises(DataError, match="2,000 columns"):
+        read(write("a " * 2000))
     monkeypatch.setattr(files, "MAX_LINE", 2**20)
     with pytest.raises(DataError, match="line 2: a line may have 1 MiB"):
         read(write("a O\n" + "a" * 2**21))
+
+
+@pytest.mark.parametrize("slip", ["{}.", "noun", "\uff2e\uff2f\uff35\uff2e"])
+def test_a_label_spelt_two_ways_is_never_a_silent_new_class(write, slip):
+    text = "a {0}NOUN\nb {0}NOUN\nc {0}" + slip.format("NOUN")
+    [(kind, place, _)] = examine(write(text.format("")), ReadOptions()).findings
+    assert (kind, place[-6:]) == ("spelling", "line 3")
+    with pytest.raises(DataError, match=r"line 3: .*Spell both alike"):
+        read(write(text.format("B-")))
+
+
+def test_accents_in_tags_are_composed(write):
+    assert read(write("a B-\xe9\nb I-e\u0301\n"))[0].tags == ["B-\xe9", "I-\xe9"]
+
+
+def test_a_sheet_is_streamed_with_its_sentences(write):
+    path = write("sentence\tword\n1\tAnn\n1\tleft\n2\tOslo\n", "data.tsv")
+    found = [s.words for part in stream(path, ReadOptions()) for s in part]
+    assert found == [["Ann", "left"], ["Oslo"]]

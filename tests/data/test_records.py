@@ -33,6 +33,15 @@ def test_json_in_its_usual_shapes_reads_alike(write, text, name):
     assert read(write(text, name)) == EXPECTED
 
 
+def test_tokens_may_carry_their_own_tags(write):
+    tokens = [
+        [{"orth": w, "ner": t} for w, t in zip(s.words, s.tags, strict=True)] for s in EXPECTED
+    ]
+    sentences = [{"tokens": each} for each in tokens]
+    assert read(write(json.dumps(sentences))) == EXPECTED
+    assert read(write(json.dumps([{"paragraphs": [{"sentences": sentences}]}]))) == EXPECTED
+
+
 def test_other_columns_and_fields_are_kept(write):
     path = write(LINES)
     first = read(path)[0]

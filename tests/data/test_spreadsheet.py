@@ -29,6 +29,8 @@ EXPECTED = [sentence("Ann/B-PER left"), sentence("Oslo/B-LOC")]
         '"NER Tag","Token","sent"\n"B-PER","Ann","a"\n"O","left","a"\n"B-LOC","Oslo","b"\n',
         ",doc_id,sentence,word,tag\n0,a,1,Ann,B-PER\n1,a,1,left,O\n2,b,1,Oslo,B-LOC\n",
         "word,tag\nAnn,B-PER\nleft,O\n,\nOslo,B-LOC\n",
+        "Ann;B-PER\nleft;O\n\nOslo;B-LOC\n",
+        '"Ann"\t"B-PER"\n"left"\t"O"\n\n"Oslo"\t"B-LOC"\n',
         "1\tAnn\tB-PER\n1\tleft\tO\n2\tOslo\tB-LOC\n",
     ],
 )
@@ -64,6 +66,7 @@ def test_documents_and_other_columns_are_kept(write):
         (CLEAN + "2,,,O\n", "line 5: .*needs quotes"),
         (CLEAN + '2,",O\n2,a,O\n', "line 5: .*quote"),
         (CLEAN + '2,",O\n2,a,O\n2,",O\n', "line 5: .*quote"),
+        ("sentence,word,tag\n1,,O\n1,,O\n", "column 1 is empty"),
         ("text,labels\nAnn left,B-PER O\nin Oslo,O B-LOC\n", "whole sentence"),
     ],
 )

@@ -80,6 +80,7 @@ def test_a_record_with_any_value_in_any_place_only_ever_raises_our_own_error(wri
     records = [
         {"tokens": ["a"], "tags": ["B-X"], "spaces": [True], "document": 1, "text": "a"},
         {"text": "a b", "spans": [span], "tokens": [token], "sents": [token], "answer": "accept"},
+        {"paragraphs": [{"sentences": [{"tokens": [{"orth": "a", "ner": "O"}] * 2}]}]},
         {"text": "a b", "label": [[0, 1, "X"]], "tokens": ["a", "b"]},
         {"data": {"text": "a"}, "annotations": [{"result": [{"type": "labels", "value": span}]}]},
     ]
@@ -97,7 +98,7 @@ def test_a_record_with_any_value_in_any_place_only_ever_raises_our_own_error(wri
             read(write(json.dumps(damaged([record] * chance.randint(1, 2))), "data.json"))
         except DataError:
             refused += 1
-    assert 0 < refused < 800
+    assert 0 < refused < 1000
 
 
 @pytest.mark.parametrize("format", ["conll", "conllu", "csv", "tsv", "json", "jsonl"])
