@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from neuraltag.audit.report import check
     from neuraltag.chain.layer import CRF
     from neuraltag.data.reading import read
+    from neuraltag.data.writing import write
     from neuraltag.loading import load
     from neuraltag.metrics import Scores
     from neuraltag.tagger import Tagger
@@ -34,6 +35,7 @@ __all__ = [
     "load",
     "read",
     "train",
+    "write",
 ]
 
 _MODULES = {
@@ -45,6 +47,7 @@ _MODULES = {
     "load": "loading",
     "read": "data.reading",
     "train": "training.run",
+    "write": "data.writing",
 }
 
 

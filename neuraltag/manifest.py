@@ -60,7 +60,10 @@ class Manifest(Section):
 
     @field_serializer("columns")
     def _only_what_other_files_share(self, columns: ReadOptions) -> dict[str, Any]:
-        return columns.model_dump(include={"word_column", "tag_column", "unknown_tag"})
+        shared = {"word_column", "tag_column", "unknown_tag", "tag_names"}
+        if columns.scheme == "io":  # which alone changes what bare labels mean
+            shared.add("scheme")
+        return columns.model_dump(include=shared)
 
 
 @contextmanager

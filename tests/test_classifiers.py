@@ -99,9 +99,7 @@ def test_a_text_of_any_length_is_tagged(classifier):
 def test_it_trains_further_and_is_saved_whole(classifier, tmp_path, spelling, family):
     new = [Sentence([*s.words, "Monday"], ["O"] * len(s.words) + ["B-DATE"]) for s in DATA]
     model = {"type": "transformer", "start_from": str(classifier(spelling, family))}
-    neuraltag.train(
-        config_for(model, new, epochs=15) | {"output": tmp_path / "out"}
-    )
+    neuraltag.train(config_for(model, new, epochs=15) | {"output": tmp_path / "out"})
     old = neuraltag.load(model["start_from"]).tag(new)
     wanted = [Sentence(s.words, [*tags[:-1], "B-DATE"]) for s, tags in zip(new, old, strict=True)]
     scores = neuraltag.load(tmp_path / "out").evaluate(wanted).per_type

@@ -111,7 +111,7 @@ class DataConfig(ReadOptions):
     dataset: Annotated[Any, PlainValidator(_dataset)] = None
     """A Hugging Face dataset's Hub id or folder, which supplies the splits that are not given."""
     unlabelled: Text | None = None
-    """Raw text with a sentence on each line, from which an HMM learns by Baum-Welch."""
+    """Raw text, for `training.teacher` to tag, or from which an HMM learns by Baum-Welch."""
 
     @property
     def has_train(self) -> bool:

@@ -20,7 +20,9 @@ MAX_BYTES = 2**20
 MAX_DEPTH = 32
 MAX_VALUES = 10**6  # with each alias counted as all that it stands for
 
-_MODEL_PATHS = ["model.vectors", "model.pretrained", "model.word_lists.*"]
+FOLDERS_OR_HUB_IDS = ["dataset", "pretrained", "start_from", "teacher"]
+_MODEL_PATHS = ["model.vectors", "model.word_lists.*"]
+_MODEL_PATHS += ["model.pretrained", "model.start_from", "training.teacher"]
 _PATH_KEYS = [
     *(f"data.{split}" for split in ("train", "dev", "test", "unlabelled", "dataset")),
     *_MODEL_PATHS,
@@ -151,9 +153,7 @@ def _with_paths_from(folder: Path, values: dict[str, Any], key: str) -> dict[str
             result[name] = _with_paths_from(folder, value, rest)
         elif not rest and isinstance(value, str) and value:
             resolved = folder / Path(value).expanduser()
-            if (
-                first not in ("pretrained", "dataset") or resolved.is_dir()
-            ):  # or else it is a Hub id
+            if first not in FOLDERS_OR_HUB_IDS or resolved.is_dir():
                 result[name] = str(resolved)
     return result
 

@@ -95,7 +95,7 @@ def _load_text(config: DataConfig, splitter: Splitter) -> list[Sentence]:
     found: list[Sentence] = []
     for text in texts:
         if isinstance(text, str):
-            found += [Sentence([text[a:b] for a, b in words]) for words in splitter.split(text)]
+            found += [Sentence(splitter.respell(words)) for _, words in splitter.sentences(text)]
         elif text.words:
             found.append(Sentence(text.words))
     if not found:

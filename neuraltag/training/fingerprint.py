@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from neuraltag.config.parsing import FOLDERS_OR_HUB_IDS
 from neuraltag.config.schema import Config
 from neuraltag.config.section import Section
 from neuraltag.data.splits import Splits
@@ -13,7 +14,6 @@ from neuraltag.sentence import Sentence
 
 Fingerprint = dict[str, Any]  # from a key like `training.epochs` to its value, or to a digest
 SENTENCES = "the data"
-FOLDERS_OR_HUB_IDS = ["pretrained", "start_from", "teacher"]
 
 
 def take_fingerprint(config: Config, splits: Splits) -> Fingerprint:
@@ -33,7 +33,7 @@ def describe_settings(config: Config) -> Fingerprint:
     settings = {}
     for section in ("data", "model", "training"):
         for key, value in getattr(config, section):
-            if key in FOLDERS_OR_HUB_IDS and value and Path(value).is_dir():
+            if key in FOLDERS_OR_HUB_IDS and isinstance(value, str) and Path(value).is_dir():
                 value = Path(value)
             is_plain = isinstance(value, str | int | float | None)
             settings[f"{section}.{key}"] = value if is_plain else {"sha256": digest(value)}

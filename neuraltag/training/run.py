@@ -132,10 +132,9 @@ def _describe_data(config: DataConfig, splits: Splits) -> dict[str, Any]:
         if sentences := getattr(splits, name):
             supplier = config.corpus or config.dataset
             origin = sentences[0].origin
+            source = Path(origin.path).name if origin else None
             if getattr(config, name) is None and isinstance(supplier, str):
-                source = supplier if not Path(supplier).exists() else Path(supplier).name
-            else:
-                source = Path(origin.path).name if origin else None
+                source = Path(supplier).name if Path(supplier).exists() else supplier
             words = sum(len(sentence.words) for sentence in sentences)
             described[name] = {"source": source, "sentences": len(sentences), "words": words}
     return described
