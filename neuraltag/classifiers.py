@@ -14,7 +14,8 @@ from neuraltag.encoders.transformer import Transformer, featurizer_for
 from neuraltag.errors import ModelError
 from neuraltag.manifest import Manifest
 from neuraltag.model import Model
-from neuraltag.tags import Span, TagSet, are_span_tags, find_spans, span_labels, to_tags
+from neuraltag.tags import Span, TagSet, find_spans, span_labels, to_tags
+from neuraltag.tags.foreign import respell_labels
 
 PROBE = Path(__file__).with_name("sample") / "dev.conll"
 PROBE_SENTENCES, ENOUGH_SPANS = 30, 5
@@ -28,11 +29,12 @@ def open_classifier(name: str) -> tuple[Model, Manifest]:
     encoder = Transformer(config, featurizer_for(network, tokenizer, config), network, len(labels))
     encoder.output = output
 
-    answers = _probe(encoder.eval()) if "O" in labels else []
-    if spelt := _as_span_tags(labels, answers):
-        spans = (Span(0, 2, label) for label in sorted(span_labels(spelt)))
+    answers = _probe(encoder.eval())
+    o_is_outside = 2 * [labels[index] for index in answers].count("O") > len(answers)
+    if spelt := respell_labels(labels, o_is_outside):
+        spans = (Span(0, 2, label) for label in sorted(span_labels(filter(None, spelt))))
         tagset = TagSet(["O", *(tag for span in spans for tag in to_tags([span], 2))])
-        i_may_open = not _opens_spans_with_b([spelt[index] for index in answers])
+        i_may_open = not _opens_spans_with_b([spelt[index] or "O" for index in answers])
         encoder.relabel = Relabel(spelt, tagset, i_may_open)
     elif len(set(labels)) == len(labels):
         tagset = TagSet(labels)
@@ -48,19 +50,6 @@ def _probe(encoder: Transformer) -> list[int]:
     tensors = {name: torch.from_numpy(array) for name, array in inputs.items()}
     answers: list[int] = encoder(**tensors).argmax(2)[tensors["piece_counts"] > 0].tolist()
     return answers
-
-
-def _as_span_tags(labels: list[str], answers: list[int]) -> list[str] | None:
-    """Each label as a span tag, where `<pad>` and its like are O. None for plain labels."""
-    if are_span_tags(labels):
-        return labels
-    tags = [label for label in labels if "-" in label and are_span_tags([label])]
-    if tags and 2 * len(tags) >= len(labels) - ("O" in labels):
-        return [label if label in tags else "O" for label in labels]
-    if answers and 2 * answers.count(labels.index("O")) > len(answers):  # O, PER, LOC
-        spans = [Span(i, i + 1, label) for i, label in enumerate(labels) if label != "O"]
-        return to_tags(spans, len(labels), "io")
-    return None
 
 
 def _opens_spans_with_b(tags: list[str]) -> bool:

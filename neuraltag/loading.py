@@ -60,12 +60,15 @@ def open_tagger(name: Name, device: str, precision: Precision = "auto") -> Tagge
     from neuraltag.model import choose_device
 
     chosen = choose_device(device)
-    return make_tagger(*open_model(folder or name), chosen, precision)
+    return make_tagger(*_open_torch(name, folder), chosen, precision)
 
 
 def open_model(name: Name) -> "tuple[Model, Manifest]":
     """The torch model, in float32, of a folder that was not exported."""
-    folder = find_folder(name)
+    return _open_torch(name, find_folder(name))
+
+
+def _open_torch(name: Name, folder: Path | None) -> "tuple[Model, Manifest]":
     if folder is None:
         from neuraltag.classifiers import open_classifier
 

@@ -42,8 +42,12 @@ class Model(nn.Module):
         featurizer, device = self.encoder.featurizer, self.crf.transitions.device
         shared = [*self.parameters(), *self.buffers(), featurizer, self.tagset, self.config]
         model = deepcopy(self, {id(part): part for part in shared}).eval()
-        model.encoder.prepare_to_tag(device, precision == "auto" and has_bfloat16(device))
+        model.encoder.prepare_to_tag(device, self.uses_bfloat16(precision))
         return model
+
+    def uses_bfloat16(self, precision: Precision) -> bool:
+        device = self.crf.transitions.device
+        return precision == "auto" and self.encoder.allows_bfloat16 and has_bfloat16(device)
 
     def transitions(self) -> Transitions[Tensor]:
         transitions, trigrams = self.crf.constrained_transitions(), self.encoder.trigrams

@@ -25,7 +25,7 @@ from neuraltag.metrics import Scores
 from neuraltag.tags import to_iob2
 
 BATCH_SIZE = 32
-PIPELINE_BATCH_SIZES = [1, 8, 32]
+PIPELINE_BATCH_SIZES = [1, 8, 32, 128] if torch.cuda.is_available() else [1, 2, 4, 8, 32]
 
 
 def train_ours(name: str, sentences: list[Sentence]) -> None:
@@ -35,7 +35,9 @@ def train_ours(name: str, sentences: list[Sentence]) -> None:
     neuraltag.train({"data": data, "model": model, "training": training})
 
 
-def train_theirs(name: str, sentences: list[Sentence], **settings: Any) -> None:
+def train_theirs(
+    name: str, sentences: list[Sentence], attention: dict[str, Any], **settings: Any
+) -> None:
     """As `run_ner.py` does it."""
     labels = sorted({tag for sentence in sentences for tag in sentence.tags})
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
@@ -58,7 +60,7 @@ def train_theirs(name: str, sentences: list[Sentence], **settings: Any) -> None:
             **settings,
         )
         model = transformers.AutoModelForTokenClassification.from_pretrained(
-            name, num_labels=len(labels)
+            name, num_labels=len(labels), **attention
         )
         collator = transformers.DataCollatorForTokenClassification(tokenizer)
         trainer = transformers.Trainer(model, arguments, collator, rows)
@@ -83,12 +85,15 @@ def training_seconds(train: Callable[[], None]) -> float:
 
 def time_training(name: str, sentences: list[Sentence]) -> dict[str, float]:
     tuned = {"bf16": True, "train_sampling_strategy": "group_by_length"}
-    train_ours(name, sentences[:2])  # compiles the kernels, if this is the first run after install
+    as_ours = {"attn_implementation": "eager", "attention_probs_dropout_prob": 0}
+    theirs = partial(train_theirs, name, sentences)
+    train_ours(name, sentences[:2]), train_theirs(name, sentences[:2], {})  # to warm up
     # The peers go last, and so gain from the allocator's settings as our training leaves them.
     runs = {
         "neuraltag, with a CRF": partial(train_ours, name, sentences),
-        "`Trainer` with bf16 and length grouping": partial(train_theirs, name, sentences, **tuned),
-        "`Trainer` as it comes": partial(train_theirs, name, sentences),
+        "`Trainer` with bf16 and length grouping": partial(theirs, {}, **tuned),
+        "The same, with our attention settings": partial(theirs, as_ours, **tuned),
+        "`Trainer` as it comes": partial(theirs, {}),
     }
     return {system: training_seconds(run) for system, run in runs.items()}
 
@@ -104,6 +109,11 @@ def time_tagging(name: str, sentences: list[Sentence]) -> dict[str, float]:
     }
     for size in PIPELINE_BATCH_SIZES:
         runs[f"pipeline, batch size {size}"] = partial(pipeline, texts, batch_size=size)
+    narrow = transformers.pipeline(
+        "token-classification", name, aggregation_strategy="first", dtype=torch.bfloat16
+    )
+    by_length = sorted(texts, key=lambda text: len(narrow.tokenizer.tokenize(text)))
+    runs["pipeline in bf16, sorted, batch size 16"] = partial(narrow, by_length, batch_size=16)
     return dict(zip(runs, median_seconds(list(runs.values()), 1e-6), strict=True))
 
 

@@ -14,8 +14,10 @@ from transformers import AutoTokenizer
 import neuraltag
 from neuraltag import ModelError, Sentence
 from neuraltag.classifiers import PROBE, PROBE_SENTENCES
+from neuraltag.encoders.relabelling import Relabel
 from neuraltag.loading import open_model
-from neuraltag.tags import to_iob2, to_scheme
+from neuraltag.tags import TagSet, to_iob2, to_scheme
+from neuraltag.tags.foreign import respell_labels
 from tests import examples
 from tests.examples import config_for
 
@@ -88,7 +90,35 @@ def test_where_an_i_may_open_a_span_the_tags_are_the_argmax(classifier, spelling
 
 def test_only_a_model_that_opens_spans_with_b_is_held_to_it(classifier):
     for spelling, is_held in [("iob2", True), ("bilou", True), ("iob1", False)]:
-        assert open_model(classifier(spelling))[0].encoder.relabel.openers.any() != is_held
+        assert open_model(classifier(spelling))[0].encoder.relabel.may_open.any() != is_held
+
+
+@pytest.mark.parametrize(
+    ("labels", "o_is_outside", "expected"),
+    [
+        ("O B_PER I_PER", True, "O B-PER I-PER"),
+        ("O PER-B PER-I", False, "O B-PER I-PER"),
+        ("o b-per i-per", False, "O B-per I-per"),
+        ("[PAD] O B I X", True, "None O B I None"),
+        ("O B-PER I-PER DATE", False, "O B-PER I-PER I-DATE"),
+        ("PAD O PER LOC", True, "None O I-PER I-LOC"),
+        ("O N V X", False, None),
+        ("NOUN B-NOUN I-NOUN X", False, None),
+        ("LABEL_0 LABEL_1", False, None),
+    ],
+)
+def test_other_spellings_of_span_tags_are_understood(labels, o_is_outside, expected):
+    spelt = respell_labels(labels.split(), o_is_outside)
+    assert (spelt and " ".join(map(str, spelt))) == expected
+
+
+def test_a_span_is_not_split_after_a_doubtful_first_word():
+    tagset = TagSet(["O", "B-PER", "I-PER", "B-LOC", "I-LOC"])
+    relabel = Relabel([None, "O", "I-PER", "I-LOC"], tagset, i_may_open=False)
+    shares = torch.tensor([[[0.01, 0.3, 0.44, 0.25], [0.01, 0.03, 0.94, 0.02]]])
+    paths = neuraltag.CRF.from_labels(tagset.tags).decode(relabel(shares.log()))
+    assert tagset.decode(paths[0].tolist()) == ["B-PER", "I-PER"]
+    assert relabel.sources().tolist() == [1, 2, 2, 3, 3]
 
 
 def test_a_text_of_any_length_is_tagged(classifier):

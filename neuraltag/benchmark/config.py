@@ -68,7 +68,7 @@ class BenchmarkConfig(Section):
     def for_training(self, name: str, seed: int) -> Config:
         entry, labelled = self.models[name], self.data.model_copy(update={"unlabelled": None})
         values = {
-            "data": self.data if entry.model.type == "hmm" else labelled,
+            "data": self.data if entry.model.type == "hmm" or entry.training.teacher else labelled,
             "model": entry.model,
             "training": entry.training.model_copy(update={"seed": seed}),
             "output": self.folder_of(name, seed),

@@ -18,6 +18,7 @@ from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits
 from neuraltag.errors import DataError
 from neuraltag.model import choose_device
+from neuraltag.tags import find_spans, to_tags
 from neuraltag.training.fingerprint import digest
 from neuraltag.training.run import run_on
 
@@ -70,6 +71,12 @@ def run_trial(splits: Splits, config: Config, fingerprint: str) -> Trial:
     (tagger, scores), train_seconds = _timed(lambda: run_on(without_test, config, overwrite=True))
     tagger.tag(splits.train[:WARM_UP])
     predictions, tag_seconds = _timed(lambda: tagger.tag(scored))
+    if others := {*tagger.tagset.labels} - {*splits.tagset.labels}:
+        # A model that was trained further also knows labels of which this data says nothing.
+        predictions = [
+            to_tags([span for span in find_spans(tags) if span.label not in others], len(tags))
+            for tags in predictions
+        ]
     files = model_files(folder)
     trial = Trial(
         fingerprint=fingerprint,

@@ -17,6 +17,7 @@ class Encoder(nn.Module):
     """`forward` takes the featurizer's inputs as tensors, and gives emissions [B, T, K]."""
 
     featurizer: Featurizer
+    allows_bfloat16 = True
     trigrams: Tensor | None  # with these, emissions are for pairs of tags: see chain.pairs
 
     def __init__(self) -> None:
@@ -56,7 +57,7 @@ class Recipe(NamedTuple):
 class NeuralEncoder(Encoder):
     """An encoder that is trained by gradient descent."""
 
-    output: nn.Linear  # scores the tags, and learns at the head's rate
+    output: nn.Linear  # scores the tags
     recipe: Recipe
 
     def being_trained(
@@ -64,6 +65,10 @@ class NeuralEncoder(Encoder):
     ) -> AbstractContextManager[None]:
         """Holds the encoder in the form that trains quickest on these sentences."""
         return nullcontext()
+
+    def head(self) -> list[nn.Parameter]:
+        """The weights that learn at the head's rate."""
+        return list(self.output.parameters())
 
     def take_output(self) -> tuple[Tensor, Tensor]:
         """The weight [K, size] and bias [K] of each tag, for an `output` that replaces this one."""

@@ -18,6 +18,9 @@ class BothWays(nn.Module):
         self.back = nn.LSTM(input_size, hidden_size, batch_first=True)
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
+        if states.is_cuda and torch.is_autocast_enabled("cuda"):
+            with torch.autocast("cuda", enabled=False):  # cuDNN may take float16, which underflows
+                return self.forward(states.float(), lengths)
         B, T, _ = states.shape
         places = torch.arange(B * T, device=states.device).view(B, T)
         mirrored = places[:, :1] + (lengths[:, None] - 1 - places[0]) % T

@@ -24,7 +24,7 @@ from neuraltag.encoders.fine_tuning import (
 from neuraltag.encoders.recurrent import BothWays
 from neuraltag.encoders.relabelling import Relabel
 from neuraltag.errors import ConfigError
-from neuraltag.features.subwords import TAGGED_AT_ONCE, SubwordFeaturizer, group_windows
+from neuraltag.features.subwords import TAGGED_AT_ONCE, SubwordFeaturizer
 from neuraltag.sentence import Sentence
 
 SMALLEST_WINDOW, LARGEST_WINDOW = 64, 512  # unless the config gives one
@@ -42,6 +42,8 @@ class Transformer(NeuralEncoder):
         self.pooling = config.pooling
         self.featurizer = featurizer
         self.is_narrow = False
+        # The first DeBERTa masks with float32's least value, which overflows.
+        self.allows_bfloat16 = network.config.model_type != "deberta"
         self._usual_attention = network.config._attn_implementation
         self.network = network
         width = network.config.hidden_size
@@ -83,9 +85,11 @@ class Transformer(NeuralEncoder):
     def forward(
         self, pieces: Tensor, attention_mask: Tensor, first_pieces: Tensor, piece_counts: Tensor
     ) -> Tensor:
-        if pieces.is_cpu and not self.training:
-            states = torch.zeros(*pieces.shape, self.network.config.hidden_size)
-            for rows, width in group_windows(attention_mask.numpy()):
+        if self.featurizer.is_padding_read or (pieces.is_cpu and not self.training):
+            states = torch.zeros(
+                *pieces.shape, self.network.config.hidden_size, device=pieces.device
+            )
+            for rows, width in self.featurizer.group_windows(attention_mask.numpy(force=True)):
                 group = pieces[rows, :width], attention_mask[rows, :width]
                 states[rows, :width] = self.read(*group)
         else:
@@ -112,6 +116,9 @@ class Transformer(NeuralEncoder):
             words = self.lstm(self.dropout(words), (piece_counts > 0).sum(1))
         emissions: Tensor = self.output(self.dropout(words))
         return self.relabel(emissions) if self.relabel else emissions
+
+    def head(self) -> list[nn.Parameter]:
+        return super().head() + (list(self.lstm.parameters()) if self.lstm else [])
 
     def take_output(self) -> tuple[Tensor, Tensor]:
         weight, bias = super().take_output()
@@ -150,7 +157,19 @@ def featurizer_for(network: Any, tokenizer: Any, config: TransformerConfig) -> S
         tokenizer.pad_token_id,
         tokenizer.unk_token_id,
     )
-    return replace(featurizer, context=config.context)
+    is_padding_read = _reads_padding(network, featurizer)
+    return replace(featurizer, context=config.context, is_padding_read=is_padding_read)
+
+
+@torch.no_grad()
+def _reads_padding(network: Any, featurizer: SubwordFeaturizer) -> bool:
+    """ConvBERT and FNet do, whatever the mask says."""
+    inputs = featurizer([Sentence(["in", "Oslo"]), Sentence(["in", "Oslo"] * 8)])
+    pieces, mask = (torch.from_numpy(inputs[name][:1]) for name in ("pieces", "attention_mask"))
+    length = int(mask.sum())
+    padded = network.eval()(input_ids=pieces, attention_mask=mask)[0][:, :length]
+    alone = network(input_ids=pieces[:, :length], attention_mask=mask[:, :length])[0]
+    return not torch.allclose(padded, alone, rtol=1e-3, atol=1e-3)
 
 
 def _replace_modules(

@@ -55,6 +55,7 @@ class SubwordFeaturizer(Featurizer):
     padding: int
     unknown: int
     context: int = 0  # words on either side of a sentence
+    is_padding_read: bool = False  # by the network, which must then be given none
 
     def __post_init__(self) -> None:
         self._tokenizer = _plain_tokenizer(self.tokenizer)
@@ -90,6 +91,15 @@ class SubwordFeaturizer(Featurizer):
 
     def batches(self, sentences: Sequence[Sentence], states: int) -> list[list[int]]:
         return batch_by_size(self.sizes(sentences), TAGGED_AT_ONCE, max_positions=TAGGED_AT_ONCE)
+
+    def group_windows(self, attention_mask: NDArray[np.int64]) -> Iterator[tuple[list[int], int]]:
+        """The rows that a CPU should read together, and their width.
+
+        A call costs as much as a few dozen pieces do, so that much padding is worth having.
+        """
+        lengths, padding = attention_mask.sum(1).tolist(), 0 if self.is_padding_read else 24
+        for rows in batch_by_size(lengths, len(lengths), max_positions=1024, max_padding=padding):
+            yield rows, lengths[rows[-1]]
 
     def pieces_in(self, sentences: Sequence[Sentence]) -> list[int]:
         """The distinct pieces that the encoder meets in reading these sentences."""
@@ -152,16 +162,6 @@ def _in_context(sentence: Sentence, reach: int) -> tuple[Sentence, range]:
     after = [*chain(*document[place + 1 : place + 1 + reach])][:reach]
     own = range(len(before), len(before) + len(sentence.words))
     return Sentence(before + sentence.words + after), own
-
-
-def group_windows(attention_mask: NDArray[np.int64]) -> Iterator[tuple[list[int], int]]:
-    """The rows that a CPU should read together, and their width.
-
-    A call costs as much as a few dozen pieces do, so that much padding is worth having.
-    """
-    lengths = attention_mask.sum(1).tolist()
-    for rows in batch_by_size(lengths, len(lengths), max_positions=1024, max_padding=24):
-        yield rows, lengths[rows[-1]]
 
 
 def _plain_tokenizer(source: str) -> Tokenizer:

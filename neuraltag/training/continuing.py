@@ -35,15 +35,16 @@ def continue_from(
     old.tagset.check_comparable(splits.train)
     tagset = TagSet(dict.fromkeys([*old.tagset.tags, *splits.tagset.tags]), config.data.unknown_tag)
 
-    tagger = make_tagger(old, manifest, device)
-    if absent := _unmarked(tagger, splits.train + splits.dev):
+    tagger = make_tagger(old, manifest, device, config.training.precision)
+    if absent := _unmarked(old.tagset.labels, splits.train):
         logger.info("The data never marks %s: the old model fills that in", ", ".join(absent))
+    unknown = tagset.unknown or UNKNOWN  # its own spans must not count in a score
     splits = replace(
         splits,
         tagset=tagset,
         train=_fill(splits.train, tagger, absent),
-        dev=_fill(splits.dev, tagger, absent),  # so that forgetting lowers the dev score
-        test=_fill(splits.test, tagger, _unmarked(tagger, splits.test), tagset.unknown or UNKNOWN),
+        dev=_fill(splits.dev, tagger, _unmarked(absent, splits.dev), unknown),
+        test=_fill(splits.test, tagger, _unmarked(absent, splits.test), unknown),
     )
     return _with_more_tags(old.cpu(), merged, tagset), splits
 
@@ -58,9 +59,9 @@ def _merge(old: ModelConfig, new: ModelConfig) -> ModelConfig:
     return old.model_copy(update=given)
 
 
-def _unmarked(tagger: Tagger, sentences: Sequence[Sentence]) -> list[str]:
+def _unmarked(labels: list[str], sentences: Sequence[Sentence]) -> list[str]:
     marked = span_labels({tag for sentence in sentences for tag in sentence.tags})
-    return [label for label in tagger.tagset.labels if label not in marked]
+    return [label for label in labels if label not in marked]
 
 
 def _fill(

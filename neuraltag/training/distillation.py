@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from neuraltag.chain.scores import Array
+from neuraltag.config.section import Precision
 from neuraltag.data.splits import Splits
 from neuraltag.errors import ConfigError
 from neuraltag.loading import load
@@ -26,9 +27,9 @@ class Lesson(Sentence):
     marginals: Array = field(kw_only=True, repr=False, compare=False)  # [T, K]
 
 
-def teach(name: str, splits: Splits, device: str) -> Splits:
+def teach(name: str, splits: Splits, device: str, precision: Precision = "auto") -> Splits:
     """Train becomes lessons. Unlabelled text joins it, with the teacher's tags."""
-    teacher, tagset = load(name, device=device), splits.tagset
+    teacher, tagset = load(name, device=device, precision=precision), splits.tagset
     if lacking := [tag for tag in tagset.tags if tag not in teacher.tagset.ids]:
         raise ConfigError(
             f"training.teacher: {name} has no tag {lacking[0]!r}, which the data has. "

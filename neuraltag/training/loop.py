@@ -37,7 +37,7 @@ def fit(
     progress = [ReportProgress(module, folder)] if ranks.is_first else []
     record = module.config.model_dump() | plan._asdict() | {"batch_size": module.batch_size}
     signals.are_deferred = True
-    with _quiet():
+    with _quiet(), _settings_kept():
         trainer = _trainer(module, device, [checkpoints, *progress])
         try:
             if not module.is_over:
@@ -90,6 +90,17 @@ def _trainer(module: TaggingModule, device: torch.device, callbacks: list[Callba
     # Its handler of SIGTERM exits with 0, and hangs a run in which only one process was signalled.
     trainer._signal_connector.register_signal_handlers = lambda: None  # type: ignore[method-assign]
     return trainer
+
+
+@contextmanager
+def _settings_kept() -> Iterator[None]:
+    """Lightning would leave deterministic algorithms on for the rest of the process."""
+    was_on = torch.are_deterministic_algorithms_enabled()
+    only_warned = torch.is_deterministic_algorithms_warn_only_enabled()
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(was_on, warn_only=only_warned)
 
 
 @contextmanager

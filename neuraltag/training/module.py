@@ -14,7 +14,6 @@ from torch.utils.data import DataLoader
 from neuraltag.config.schema import TrainingConfig
 from neuraltag.data.splits import Splits
 from neuraltag.encoders.base import NeuralEncoder
-from neuraltag.encoders.bfloat16 import has_bfloat16
 from neuraltag.model import Model
 from neuraltag.training import averaging
 from neuraltag.training.batches import Batch, Batches, Step
@@ -173,7 +172,7 @@ class TaggingModule(LightningModule):
         # Dividing by a step's own words would weigh those of short sentences more.
         words_per_step = self.batches["train"].words / self.steps_per_epoch
         scale = self.ranks.count / words_per_step  # as DDP takes the processes' mean
-        narrow = self.config.precision == "auto" and has_bfloat16(self.device)
+        narrow = self.model.uses_bfloat16(self.config.precision)
         wrapper: Any = self.trainer.model
         total = 0.0
         for batch in batches:

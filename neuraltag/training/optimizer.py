@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import torch
-from torch.nn.utils import get_total_norm
 from torch.optim.lr_scheduler import LambdaLR
 
 from neuraltag.config.schema import TrainingConfig
@@ -24,14 +23,15 @@ class ClippedAdamW(torch.optim.AdamW):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
         parameters = [parameter for group in self.param_groups for parameter in group["params"]]
-        gradients = [p.grad.flatten() for p in parameters if p.grad is not None]
-        if gradients[0].is_cpu:  # where a dot product takes half the time of a norm
+        if parameters[0].is_cpu:
+            # A dot product takes half the time of a norm, and the fused kernel divides for free.
+            gradients = [p.grad.flatten() for p in parameters if p.grad is not None]
             norm = torch.stack([gradient @ gradient for gradient in gradients]).sum().sqrt()
+            self.grad_scale = (norm / self._clip).clamp(min=1)
         else:
-            norm = get_total_norm(gradients)
+            norm = torch.nn.utils.clip_grad_norm_(parameters, self._clip)
         if not norm.isfinite():
             raise FloatingPointError(f"The gradient became {norm.item()}")
-        self.grad_scale = (norm / self._clip).clamp(min=1)  # the fused kernel divides by this
         super().step()
         return loss
 
@@ -41,12 +41,12 @@ def make_optimizer(
 ) -> tuple[torch.optim.Optimizer, LambdaLR]:
     """The schedule advances once for each step of the optimiser."""
     encoder = cast(NeuralEncoder, model.encoder)
-    head = set(encoder.output.parameters())
+    head = set(encoder.head())
     body = [parameter for parameter in encoder.parameters() if parameter not in head]
     groups: list[dict[str, Any]] = [
         {"params": [p for p in body if p.dim() > 1], "weight_decay": config.weight_decay},
         {"params": [p for p in body if p.dim() <= 1]},
-        {"params": encoder.output.parameters(), "lr": config.head_learning_rate},
+        {"params": encoder.head(), "lr": config.head_learning_rate},
         {"params": model.crf.parameters(), "lr": plan.transition_learning_rate},
     ]
     optimizer = ClippedAdamW(groups, plan.learning_rate, config.clip)

@@ -27,7 +27,9 @@ def start(config: Config, splits: Splits) -> tuple[Model, Splits, Manifest]:
         encoder = kind.create(config.model, sentences, len(splits.tagset))
         model = Model(config.model, splits.tagset, encoder)
     if config.training.teacher:
-        splits = teach(config.training.teacher, splits, config.training.device)
+        splits = teach(
+            config.training.teacher, splits, config.training.device, config.training.precision
+        )
     manifest = Manifest(
         model=model.config, tags=splits.tagset.tags, columns=config.data, splitter=splits.splitter
     )

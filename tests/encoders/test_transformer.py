@@ -38,7 +38,9 @@ def test_the_window_grows_with_the_data_up_to_the_networks_limit(tiny_encoder, f
         create(tiny_encoder(family), window=limit + 1)
 
 
-@pytest.mark.parametrize("family", ["squeezebert", "layoutlm", "albert", "nomic_bert"])
+@pytest.mark.parametrize(
+    "family", ["squeezebert", "layoutlm", "albert", "nomic_bert", "convbert", "deberta"]
+)
 def test_networks_with_other_habits_train_and_load(tiny_encoder, tmp_path, family):
     folder = shutil.copytree(tiny_encoder(), tmp_path / family)
     sizes = {"hidden_size": 32, "embedding_size": 32, "intermediate_size": 32}
@@ -47,6 +49,10 @@ def test_networks_with_other_habits_train_and_load(tiny_encoder, tmp_path, famil
     model = {"type": "transformer", "pretrained": str(folder)}
     tagger = neuraltag.train(config_for(model, epochs=1) | {"output": tmp_path / "out"})
     assert neuraltag.load(tmp_path / "out")("Ann left Oslo") == tagger("Ann left Oslo")
+    exact = neuraltag.load(tmp_path / "out", precision="float32")
+    together, [alone] = exact.marginals([["Oslo"], ["in", "Oslo"]]), exact.marginals([["Oslo"]])
+    assert together[0] == pytest.approx(alone, abs=1e-5)
+    assert exact.featurizer.is_padding_read == (family == "convbert")
 
 
 def test_an_encoder_for_another_script_is_pointed_out(tiny_encoder, caplog):

@@ -27,6 +27,13 @@ def test_a_new_label_is_learnt_and_the_old_ones_are_kept(trained, tmp_path, name
     assert test["precision"] > 0.8
 
 
+def test_old_labels_are_filled_in_even_where_dev_marks_them(trained):
+    config = config_for({"type": "bilstm", "start_from": str(trained("bilstm")[1])}, DATES_MARKED)
+    config["data"]["dev"] = ALL_MARKED
+    config["training"] = {"epochs": 10, "batch_size": 8}
+    assert neuraltag.train(config).evaluate(ALL_MARKED).f1 > 0.8
+
+
 def test_what_cannot_go_on_from_the_old_model_is_refused(trained):
     model = {"type": "bilstm", "start_from": str(trained("bilstm")[1])}
     for change in ({"hidden_size": 7}, {"type": "transformer"}):
