@@ -1,6 +1,8 @@
 """What goes into a tagger."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
@@ -99,3 +101,16 @@ def link_documents(sentences: Iterable[Sentence]) -> None:
         for sentence in members:
             sentence.surroundings = document, len(document)
             document.append(sentence.words)
+
+
+@contextmanager
+def collector_paused(wanted: bool = True) -> Iterator[None]:
+    """Sentences are many objects with no cycles. Collections take a third of a reader's time."""
+    pause = wanted and gc.isenabled()
+    if pause:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if pause:
+            gc.enable()

@@ -1,9 +1,7 @@
 """Tagging and scoring with a trained model. Nothing here needs torch."""
 
-import gc
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice, repeat
@@ -21,7 +19,7 @@ from neuraltag.errors import ConfigError, DataError, ModelError
 from neuraltag.features.base import Featurizer, Inputs, word_mask
 from neuraltag.manifest import Manifest
 from neuraltag.metrics import Scores
-from neuraltag.sentence import Sentence
+from neuraltag.sentence import Sentence, collector_paused
 from neuraltag.tagged import TaggedText
 from neuraltag.tags import IGNORE, TagSet, normalise
 from neuraltag.weights import Weight, Weights
@@ -54,7 +52,7 @@ class Tagger:
 
     def tag(self, sentences: Iterable[Words]) -> list[list[str]]:
         """One tag for each word of each sentence. Span tags are IOB2."""
-        with self._collector_paused():
+        with collector_paused(self.featurizer.is_light):
             return self._ask(_as_sentences(sentences), lambda batch: batch.tags, list)
 
     def marginals(self, sentences: Iterable[Words]) -> list[Array]:
@@ -78,7 +76,7 @@ class Tagger:
         if not 0 <= n_best <= MAX_N_BEST:
             raise ConfigError(f"n_best must be from 0 to {MAX_N_BEST:,}, not {n_best}.")
         for some in _read_ahead(texts, READ_AHEAD // (1 + n_best // 10)):
-            with self._collector_paused():
+            with collector_paused(self.featurizer.is_light):
                 results = self._tag_texts(some, probabilities, n_best)
             yield from results
 
@@ -167,18 +165,6 @@ class Tagger:
             to_tagged(each, list(islice(answers, len(each.sentences))), probabilities, n_best)
             for each in documents
         ]
-
-    @contextmanager
-    def _collector_paused(self) -> Iterator[None]:
-        """Objects for each sentence set off full collections, which outlast a light model."""
-        pause = self.featurizer.is_light and gc.isenabled()
-        if pause:
-            gc.disable()
-        try:
-            yield
-        finally:
-            if pause:
-                gc.enable()
 
 
 def _read_ahead(texts: Iterable[str | Sentence], size: int) -> Iterator[list[str | Sentence]]:

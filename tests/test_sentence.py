@@ -18,7 +18,5 @@ def test_a_sentence_checks_itself(words, tags, message):
 
 def test_text_and_labels_stay_text_in_html():
     entity = Entity("<i>", 4, 7, "<script>", 1.0)
-    html = TaggedText(
-        "<u> <i>", ["<u>", "<i>"], ["O", "B"], [entity], [(0, 3), (4, 7)], []
-    ).to_html()
+    html = TaggedText("<u> <i>", ["<u>", "<i>"], ["O", "B"], [entity], [slice(0, 2)]).to_html()
     assert "&lt;u&gt; <mark>&lt;i&gt; <small><b>&lt;script&gt;</b></small></mark>" in html

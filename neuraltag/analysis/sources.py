@@ -10,12 +10,14 @@ from typing import Any
 from neuraltag.config.data import ReadOptions, is_dataset
 from neuraltag.config.parsing import validate
 from neuraltag.data import huggingface
-from neuraltag.data.files import STDIN
+from neuraltag.data.columns import Hinted
+from neuraltag.data.conllu import entity_attribute
 from neuraltag.data.formats import Source
 from neuraltag.data.reading import examine, read_file
 from neuraltag.errors import ConfigError, DataError, suggest
 from neuraltag.sentence import Sentence
 from neuraltag.tagger import Tagger
+from neuraltag.tags import are_span_tags, usual_spellings
 
 File = str | PathLike[str]
 
@@ -26,14 +28,13 @@ def reading_options(given: Mapping[str, Any], model: Tagger | None) -> ReadOptio
         raise ConfigError(f"model must be a Tagger, not {model!r:.60}. Use neuraltag.load.")
     remembered = model.manifest.model_dump(include={"columns"})["columns"] if model else {}
     given = {key: value for key, value in given.items() if value is not None}
-    return validate(ReadOptions, remembered | given, "the options")
+    checked = validate(ReadOptions, remembered | given, "the options")
+    return Hinted(**dict(checked), hints=remembered.keys() - given.keys())
 
 
 def read_gold(data: Source, options: ReadOptions, split: str | None) -> list[Sentence]:
     if isinstance(data, str | PathLike):
         path = Path(data).expanduser()
-        if path == STDIN or path.is_fifo():  # which can be read only once
-            return _read(path, options)
         is_on_hub = not path.exists() and (split or options.name or options.revision)
         if is_on_hub or huggingface.is_dataset_folder(path):
             data = huggingface.load(path, options)
@@ -43,9 +44,11 @@ def read_gold(data: Source, options: ReadOptions, split: str | None) -> list[Sen
         raise DataError(f"Expected a file or a list of Sentence, not {sentences[:1]!r:.60}.")
     if isinstance(data, Mapping):
         data = _held_out(data, split or (next(iter(data)) if len(data) == 1 else "test"))
-    written = _read(data, options)
-    examine(data, options).report()
-    return written
+    reading = examine(data, options, as_written=True)
+    if not reading.sentences:
+        raise DataError(f"{data} has no sentences.")
+    reading.report()
+    return reading.sentences
 
 
 def _held_out(splits: Mapping[str, Any], split: str) -> Any:
@@ -60,12 +63,15 @@ def read_predictions(
     options: ReadOptions,
     column: int | str | None,
 ) -> list[Sentence]:
-    """A second file has a layout of its own, except that `tag` keeps that of CoNLL-U."""
+    """A second file has a layout of its own. Unless a column is given, it may be `tag`'s."""
     if isinstance(source, str | PathLike):
-        path = Path(source).expanduser()
-        is_conllu = ".conllu" in path.suffixes
-        own = {"tag_column": options.tag_column if column is None and is_conllu else column}
-        source = _read(path, reading_options(own, None))
+        path, own = Path(source).expanduser(), reading_options({"tag_column": column}, None)
+        if column is None:
+            own = Hinted(tag_column=_where_tag_writes(path, gold, options), hints={"tag_column"})
+        try:
+            source = _read(path, own)
+        except DataError as error:
+            raise DataError(str(error).replace("tag_column", "predicted_column")) from None
     predicted = []
     for wanted, found in zip_longest(gold, source):
         if wanted is None or found is None:
@@ -76,6 +82,13 @@ def read_predictions(
         _check_words(wanted, found)
         predicted.append(found)
     return predicted
+
+
+def _where_tag_writes(path: Path, gold: list[Sentence], options: ReadOptions) -> int | str | None:
+    if ".conllu" not in path.suffixes:
+        return "tags"
+    has_spans = are_span_tags({tag for sentence in gold for tag in sentence.tags})
+    return (has_spans and entity_attribute(options.tag_column)) or options.tag_column
 
 
 def read_both(
@@ -97,7 +110,10 @@ def read_both(
         raise DataError(f"{error} {advice}") from None
     if column not in (gold[0].columns or {}):
         raise DataError(f"{source} has no predicted tags in column {column!r}. {advice}")
-    return gold, [replace(s, tags=[*map(str.strip, (s.columns or {})[column])]) for s in gold]
+    rows = [[*map(str.strip, (sentence.columns or {})[column])] for sentence in gold]
+    usual = usual_spellings({tag for row in rows for tag in row})
+    pairs = zip(gold, rows, strict=True)
+    return gold, [replace(s, tags=[usual.get(tag, tag) for tag in row]) for s, row in pairs]
 
 
 def _read(path: Source, options: ReadOptions) -> list[Sentence]:

@@ -12,16 +12,14 @@ from neuraltag.audit.conflicts import find_conflicts
 from neuraltag.audit.doubts import Doubt, rank_doubts
 from neuraltag.audit.labels import RARE, count_labels, find_rare, find_unseen
 from neuraltag.audit.repeats import find_repeats
+from neuraltag.data import table
 from neuraltag.data.reading import Reading, examine
 from neuraltag.errors import DataError
 from neuraltag.tagger import Tagger
 from neuraltag.tags import TagSet
 
 KINDS = {
-    "repair": "Ill-formed spans, repaired",
-    "misaligned": "Spans off the word boundaries",
-    "overlap": "Overlapping spans, left out",
-    "rejected": "Annotations left out",
+    **table.KINDS,
     "leaked": "Sentences that are also in the training file",
     "shared": "Sentences shared between other files",
     "duplicate": "Duplicate sentences",

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from neuraltag.cli.options import Device
+from neuraltag.cli.options import Device, Split
 from neuraltag.cli.reading_options import takes_reading_options
 
 
@@ -22,6 +22,7 @@ def check(
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="List every finding.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print every finding as JSON.")] = False,
+    split: Split = None,
     device: Device = "auto",
     **options: Any,
 ) -> None:
@@ -30,7 +31,8 @@ def check(
     from neuraltag.cli.audit_display import show_report
     from neuraltag.loading import load
 
-    report = check(*data, model=None if model is None else load(model, device=device), **options)
+    tagger = None if model is None else load(model, device=device)
+    report = check(*data, model=tagger, split=split, **options)
     if as_json:
         print(json.dumps(report.to_dict(), indent=2))
     else:

@@ -5,37 +5,37 @@ from typing import Annotated, Any
 
 import typer
 
-from neuraltag.cli import options
+from neuraltag.cli.options import Split
+from neuraltag.cli.reading_options import takes_reading_options
 from neuraltag.errors import DataError
 
+_FORMATS = "conll, conllu, csv, tsv, json, jsonl, spans, parallel, inline or parquet"
+_SCHEMES = "iob2, io, iob1, bioes, bilou or bmes"
 
+
+@takes_reading_options
 def convert(
     source: Annotated[
-        Path, typer.Argument(metavar="IN", help="Annotated data.", show_default=False)
+        str, typer.Argument(metavar="IN", help="Annotated data.", show_default=False)
     ],
     target: Annotated[
         Path, typer.Argument(metavar="OUT", help="The file to write.", show_default=False)
     ],
-    to: Annotated[
+    format: Annotated[
         str | None,
-        typer.Option("--to", "--format", help=f"{options.FORMATS}. Left out: by OUT's suffix."),
+        typer.Option("--to", "--format", help=f"{_FORMATS}. Left out: by OUT's suffix."),
     ] = None,
     scheme: Annotated[
-        str | None, typer.Option(help=f"The scheme to write: {options.SCHEMES}. Left out: iob2.")
+        str | None, typer.Option(help=f"The scheme to write: {_SCHEMES}. Left out: iob2.")
     ] = None,
     bare: Annotated[
         bool, typer.Option("--bare", help="Write only words, tags and document boundaries.")
     ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUT.")] = False,
-    from_format: options.InputFormat = None,
-    from_scheme: options.InputScheme = None,
-    word_column: options.WordColumn = None,
-    tag_column: options.TagColumn = None,
-    sentence_column: options.SentenceColumn = None,
-    separator: options.Separator = None,
-    tag_names: options.TagNames = None,
-    unknown_tag: options.UnknownTag = None,
-    encoding: options.Encoding = "utf-8",
+    from_format: Annotated[str | None, typer.Option("--from", help="The format of IN.")] = None,
+    from_scheme: Annotated[str | None, typer.Option(help="The scheme of IN.")] = None,
+    split: Split = None,
+    **options: Any,
 ) -> None:
     """Write data in another format or tag scheme, and say what that cannot hold."""
     from neuraltag.data.parallel import find_files
@@ -45,20 +45,10 @@ def convert(
     for path in [] if overwrite else find_files(target) or [target]:
         if path.is_file():
             raise DataError(f"{path} exists. Give another name, or --overwrite.")
-    sentences = read(
-        source,
-        format=from_format,
-        scheme=from_scheme,
-        word_column=word_column,
-        tag_column=tag_column,
-        sentence_column=sentence_column,
-        separator=separator,
-        tag_names=tag_names,
-        unknown_tag=unknown_tag,
-        encoding=encoding,
-    )
+    given = {key: value for key, value in options.items() if value is not None}
+    sentences = read(source, split=split, format=from_format, scheme=from_scheme, **given)
     if bare:
         sentences = [replace(s, origin=None, columns=None, spaces=None) for s in sentences]
-    unchecked: dict[str, Any] = {"format": to, "scheme": scheme}
-    write(sentences, target, unknown_tag=unknown_tag, **unchecked)
+    unchecked: dict[str, Any] = {"format": format, "scheme": scheme}
+    write(sentences, target, unknown_tag=options["unknown_tag"], **unchecked)
     logging.getLogger(__name__).info("Wrote %s", target)

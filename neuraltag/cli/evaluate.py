@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from neuraltag.cli.options import Device
+from neuraltag.cli.options import Device, Split
 from neuraltag.cli.reading_options import takes_reading_options
 from neuraltag.config.section import Precision
 from neuraltag.errors import ConfigError
@@ -37,6 +37,7 @@ def evaluate(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON, with scores in 0..1.")
     ] = False,
+    split: Split = None,
     device: Device = "auto",
     precision: Annotated[
         Precision, typer.Option(help="auto may take a faster type than float32.")
@@ -62,6 +63,7 @@ def evaluate(
         predictions=predictions,
         predicted_column=predicted_column,
         strict=strict,
+        split=split,
         **options,
     )
     if as_json:

@@ -11,11 +11,15 @@ from neuraltag.config.data import ReadOptions
 
 
 def takes_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Spell out the command's `**options`. Each is a string or None, which `ReadOptions` checks."""
+    """Spell out the command's `**options`. Each is a string or None, which `ReadOptions` checks.
+
+    A name that the command uses for something else is left to it.
+    """
     *own, _ = signature(command).parameters.values()
-    helps = {name: field.description for name, field in ReadOptions.model_fields.items()}
-    for name, help in (helps | {"split": "Which split of a Hugging Face dataset."}).items():
-        option = typer.Option(help=help, rich_help_panel="Reading the data")
+    for name, field in ReadOptions.model_fields.items():
+        if name in signature(command).parameters:
+            continue
+        option = typer.Option(help=field.description, rich_help_panel="Reading the data")
         annotation = Annotated[str | None, option]
         own.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
 

@@ -1,6 +1,4 @@
-import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -12,6 +10,7 @@ from rich.console import Console
 
 from neuraltag.cli.display import highlight, printable
 from neuraltag.cli.options import Device, Encoding
+from neuraltag.data.json_records import json_line
 from neuraltag.errors import ConfigError, DataError
 from neuraltag.sentence import Sentence
 from neuraltag.tagged import TaggedText
@@ -19,9 +18,6 @@ from neuraltag.tagged import TaggedText
 if TYPE_CHECKING:
     from neuraltag.cli.tag_input import Item
     from neuraltag.tagger import Tagger
-
-_LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # legal in JSON, but many readers split lines there
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def tag(
@@ -54,7 +50,7 @@ def tag(
         Literal["auto", "float32"], typer.Option(help="auto lowers it where that is quicker.")
     ] = "auto",
 ) -> None:
-    """Tag raw text, JSON Lines, or the words of a CoNLL or CoNLL-U file."""
+    """Tag raw text, the texts of JSON or CSV records, or the words of annotated data."""
     from neuraltag.cli.tag_input import read_items
     from neuraltag.data.files import STDIN
     from neuraltag.loading import load
@@ -110,27 +106,21 @@ def _start_output(format: str | None, tagger: "Tagger") -> Callable[["Item", Tag
 
 
 def _column_formatter(tagger: "Tagger") -> Callable[[str | Sentence, TaggedText], str]:
-    from neuraltag.data.conll import CONLLU_COLUMNS, conllu_column, format_sentence
+    from neuraltag.data.conll import format_sentence
+    from neuraltag.data.conllu import conllu_column, entity_attribute
 
-    named = str(tagger.columns.tag_column).lower() in CONLLU_COLUMNS
-    in_misc = tagger.tagset.has_spans and not named  # CoNLL-U has no column for entities
-    column = conllu_column("misc" if in_misc else tagger.columns.tag_column, tagger.tagset.tags)
+    tagset, learnt_from = tagger.tagset, tagger.columns.tag_column
+    attribute = entity_attribute(learnt_from) if tagset.has_spans else None
+    column = attribute or conllu_column(learnt_from, tagset.tags)
 
     def as_columns(source: str | Sentence, result: TaggedText) -> str:
         words, tags = result.words, result.tags
         if isinstance(source, str):
             blocks = (Sentence(words[own], tags[own]) for own in result.sentences)
             return "".join(map(format_sentence, blocks))
-        if in_misc and source.columns and source.origin and source.origin.conllu_lines:
-            tags = list(map(_with_entity, source.columns["misc"], tags))
         return format_sentence(replace(source, tags=tags), column)
 
     return as_columns
-
-
-def _with_entity(misc: str, tag: str) -> str:
-    others = [item for item in misc.split("|") if item != "_" and not item.startswith("NER=")]
-    return "|".join([*others, f"NER={tag}"])
 
 
 def _as_json(record: dict[str, Any], result: TaggedText) -> str:
@@ -141,7 +131,4 @@ def _as_json(record: dict[str, Any], result: TaggedText) -> str:
             while name in ours or name in record or name in kept:
                 name = f"input_{name}"
         kept[name] = value
-    line = _encode(kept | ours if kept else ours)
-    if not line.isascii():
-        line = _LINE_BREAK.sub(lambda match: json.dumps(match[0])[1:-1], line)
-    return f"{line}\n"
+    return f"{json_line(kept | ours if kept else ours)}\n"

@@ -1,4 +1,4 @@
-"""What `tag` reads: lines of text, JSON Lines, or columns, each as a stream."""
+"""What `tag` reads: lines of text, records or columns, as a stream where the format allows."""
 
 import json
 import logging
@@ -11,8 +11,12 @@ from pathlib import Path
 from typing import Any, cast
 
 from neuraltag.config.data import ReadOptions
-from neuraltag.data.files import STDIN, read_bursts
+from neuraltag.data import huggingface, json_records, sheet_records
+from neuraltag.data.columns import Hinted
+from neuraltag.data.files import STDIN, read_bursts, read_lines, read_text
+from neuraltag.data.formats import suffix_of
 from neuraltag.data.reading import stream
+from neuraltag.data.table import Record
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin, Sentence
 from neuraltag.tags import resembles_span_tag
@@ -20,11 +24,11 @@ from neuraltag.tags import resembles_span_tag
 Item = tuple[str | Sentence, dict[str, Any]]  # what to tag, and the record that it came in
 
 _KINDS = {
-    **dict.fromkeys([".conll", ".conllu", ".iob", ".iob2", ".bio", ".tsv"], "conll"),
+    **dict.fromkeys(
+        [".conll", ".conllu", ".iob", ".iob2", ".bio", ".csv", ".tsv", ".xlsx"], "conll"
+    ),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
 }
-_TABLES = {".csv", ".parquet", ".xlsx"}
-_RECORD = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 _CONLL = re.compile(r"^(-DOCSTART-|# (sent_id|newdoc id) =|1(\t[^\t\n]+){9}$)", re.MULTILINE)
 
 logger = logging.getLogger(__name__)
@@ -37,31 +41,40 @@ def read_items(
 
     `words` names a column or a field. In columns, the model's usual one stands in for it.
     """
-    kind = kind or _find_kind(path, encoding)
+    hints = frozenset([] if words else ["word_column"])
+    options = Hinted(word_column=words or usual_column, encoding=encoding, hints=hints)
+    usual = [usual_column] if isinstance(usual_column, str) else []
+    keys = [words] if words else [*usual, "tokens", "words", "text"]
+    if kind is None and (records := _read_whole(path, options)) is not None:
+        return iter([[_item(record, keys) for record in records]])
+    kind = kind or _KINDS.get(suffix_of(path)) or _find_kind(path, encoding)
     if kind == "conll":
-        options = ReadOptions(word_column=words or usual_column, encoding=encoding)
         return ([(sentence, {}) for sentence in some] for some in stream(path, options))
     if kind == "jsonl":
-        return _read_records(path, encoding, words)
+        return _read_records(path, encoding, keys)
     return ([(line, {}) for line in lines] for lines in read_bursts(path, encoding))
 
 
+def _read_whole(path: Path, options: ReadOptions) -> list[Record] | None:
+    """The records of Parquet, of one JSON list, or of a sheet with a text on each row."""
+    suffix, encoding = suffix_of(path), options.encoding
+    if suffix == ".parquet":
+        return huggingface.read_parquet(path)[0]
+    head = _peek(path, encoding) if suffix in (".json", ".csv", ".tsv") else ""
+    if suffix == ".json" and head.lstrip().startswith(("[", "{\n")):
+        return json_records.parse(read_text(path, encoding), str(path))
+    if suffix in (".csv", ".tsv") and sheet_records.holds_records(head.split("\n"), options):
+        return sheet_records.read([*read_lines(path, encoding)], str(path), options)
+    return None
+
+
 def _find_kind(path: Path, encoding: str) -> str:
-    """By the name, or else by the first lines, so that markup is not tagged as if it were text."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in _TABLES:
-        raise DataError(
-            f"{path}: tag reads text, JSON Lines and CoNLL. Save it as one of those, or add "
-            "--input text to tag each line as it stands."
-        )
-    if suffix in _KINDS:
-        return _KINDS[suffix]
+    """By the first lines, so that markup is not tagged as if it were text."""
     head = _peek(path, encoding)
     rows = [line.split() for line in head.split("\n")[:-1] if line.strip()]
     has_tags = len(rows) > 1 and all(len(row) > 1 and resembles_span_tag(row[-1]) for row in rows)
-    kind = (
-        "jsonl" if _RECORD.match(head) else "conll" if has_tags or _CONLL.search(head) else "text"
-    )
+    is_json = head.lstrip().startswith("{") and json_records.looks_like_json([head])
+    kind = "jsonl" if is_json else "conll" if has_tags or _CONLL.search(head) else "text"
     if kind != "text":
         logger.info("Reading the input as %s. To tag its lines as text, add --input text.", kind)
     return kind
@@ -76,33 +89,38 @@ def _peek(path: Path, encoding: str) -> str:
     return "\n".join([*next(read_bursts(path, encoding), [])[:100], ""])
 
 
-def _read_records(path: Path, encoding: str, words: str | None) -> Iterator[list[Item]]:
-    keys, numbers = [words] if words else ["tokens", "words", "text"], count(1)
+def _read_records(path: Path, encoding: str, keys: list[str]) -> Iterator[list[Item]]:
+    numbers = count(1)
     for lines in read_bursts(path, encoding):
         numbered = zip(lines, numbers, strict=False)
-        yield [_parse(line, str(path), n, keys) for line, n in numbered if line.strip()]
+        yield [_item(_parse(line, str(path), n), keys) for line, n in numbered if line.strip()]
 
 
-def _parse(line: str, path: str, number: int, keys: list[str]) -> Item:
+def _parse(line: str, path: str, number: int) -> Record:
     try:
-        record = json.loads(line)
+        return Record(path, "line", number, json.loads(line))
     except (ValueError, RecursionError) as error:
         reason = getattr(error, "msg", "too large or too deeply nested")
         raise DataError(
             f"{path}, line {number}: this is not JSON ({reason}). Put one whole object on each "
             "line, or add --input text."
         ) from None
-    for key in keys if isinstance(record, dict) else ():
-        value = record.get(key)
-        if isinstance(value, str) and key == keys[-1]:
-            return value, record
+
+
+def _item(record: Record, keys: list[str]) -> Item:
+    """The first of the fields that has words or a text."""
+    values = record.values
+    for key in keys if isinstance(values, dict) else ():
+        value = values.get(key)
+        if isinstance(value, str) and (key == keys[-1] or key not in ("tokens", "words")):
+            return value, values
         is_list = isinstance(value, list) and all(isinstance(word, str) for word in value)
-        if is_list and (value or not record.get("text")):
-            columns = {name: cells for name, cells in record.items() if isinstance(cells, list)}
-            origin = Origin(path, [number] * (len(value) + 1), fields=record)
-            return Sentence(value, origin=origin, columns=columns), record
+        if is_list and value is not None and (value or not values.get("text")):
+            columns = {name: cells for name, cells in values.items() if isinstance(cells, list)}
+            numbers = [record.number] * (len(value) + 1)
+            origin = Origin(record.path, numbers, fields=values, unit=record.unit)
+            return Sentence(value, origin=origin, columns=columns), values
     wanted = f"{keys[0]!r}" if len(keys) == 1 else "a string under 'text', or a list under 'tokens'"
-    raise DataError(
-        f"{path}, line {number}: expected an object with {wanted}, not {line!r:.80}. "
-        "--word-column names another field."
+    raise record.error(
+        f"expected an object with {wanted}, not {values!r:.80}. --word-column names another field."
     )

@@ -16,7 +16,9 @@ from neuraltag.config.section import Column, Section
 from neuraltag.sentence import Sentence
 
 Scheme = Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes"]
-Format = Literal["conll", "conllu", "csv", "tsv", "json", "jsonl", "spans", "parallel", "parquet"]
+Format = Literal[
+    "conll", "conllu", "csv", "tsv", "json", "jsonl", "spans", "parallel", "inline", "parquet"
+]
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SCHEMES = {"bio": "iob2", "iobes": "bioes", "biluo": "bilou", "bioul": "bilou"}

@@ -1,5 +1,6 @@
 """From spans of characters to a tag for each word."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -10,6 +11,7 @@ from neuraltag.tags import Span, to_tags
 
 Offsets = list[tuple[int, int]]  # the (start, end) of each word
 
+_MISCOUNTED = re.compile("\r\n|[\U00010000-\U0010ffff]")
 _REACH = 1000  # characters, either way, in which a span's own text is looked for
 
 
@@ -42,13 +44,15 @@ def align(
     """The passage's sentences. Two that a span runs across become one."""
     text, words = passage.text, list(chain.from_iterable(passage.sentences))
     fitted = []
-    for given in spans:
-        span = _on_its_quote(given, text)
+    for given, recounted in zip(spans, _recounted(spans, text, words), strict=True):
+        span = _on_its_quote(recounted, text)
         if not span.start <= span.end or span.start > len(text):
             raise record.error(f"{span} does not lie in the text, of {len(text)} characters.")
         span, problem = _fit(span, passage, words)
         if problem is None and given.quote and given.quote.strip() != _covered(given, text).strip():
             problem = f"should cover {given.quote!r:.40}; read as ({span.start}, {span.end})"
+        elif problem is None and recounted != given:
+            problem = f"is counted as in a browser; read as ({span.start}, {span.end})"
         if problem:
             message = f"{given}, on {_covered(given, text)!r:.40}, {problem}."
             findings.append(record.finding("misaligned", message))
@@ -72,8 +76,27 @@ def _covered(span: Annotation, text: str) -> str:
     return text[span.start : span.end]
 
 
+def _recounted(spans: list[Annotation], text: str, words: Offsets) -> list[Annotation]:
+    """Browsers count an emoji as two characters, and may count a CRLF as one.
+
+    Such a count is taken only if it puts every span on whole words, and Python's does not.
+    """
+    if not (spans and _MISCOUNTED.search(text)):
+        return spans
+    starts, ends = ({word[side] for word in words} for side in (0, 1))
+    for emoji, crlf in (0, 0), (1, 0), (0, -1), (1, -1):
+        counts, shifts = [0], [0]  # the browser's count after each such character, and its excess
+        for match in _MISCOUNTED.finditer(text):
+            shifts.append(shifts[-1] + (crlf if match[0] == "\r\n" else emoji))
+            counts.append(match.end() + shifts[-1])
+        edges = [[at - shifts[bisect_right(counts, at) - 1] for at in span[:2]] for span in spans]
+        if all(start in starts and end in ends for start, end in edges):
+            return [s._replace(start=a, end=b) for s, (a, b) in zip(spans, edges, strict=True)]
+    return spans
+
+
 def _on_its_quote(span: Annotation, text: str) -> Annotation:
-    """Browsers count an emoji as two characters, and a CRLF as one, which shifts later spans."""
+    """A span that repeats its text is at the nearest place that has it."""
     quote = (span.quote or "").strip()
     if not quote or quote == _covered(span, text).strip():
         return span

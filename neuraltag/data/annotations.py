@@ -18,9 +18,16 @@ _TOKEN_KEYS = ["tokens", "words"]
 
 def accepted(records: Sequence[Record], findings: list[Finding]) -> Iterator[Record]:
     """Those that their annotator did not reject, each with its text and spans at the top."""
+    # Label Studio's JSON-MIN and CSV have a record for each annotation of a task.
+    lasts = {str(r.values.get("id")): r for r in records if _is_flat_annotation(r)}
     for record in records:
         values = record.values
-        if values.get("answer") in ("reject", "ignore"):
+        is_bare = lasts and "id" in values and not any(map(_holds_spans, values.values()))
+        if _is_flat_annotation(record) and lasts[str(values["id"])] is not record:
+            findings.append(record.finding("rejected", "a later annotation of the task is used."))
+        elif is_bare and not _is_flat_annotation(record):
+            findings.append(record.finding("rejected", "the task was never annotated."))
+        elif values.get("answer") in ("reject", "ignore"):
             findings.append(record.finding("rejected", f"its answer is {values['answer']!r}."))
         elif isinstance(values.get("data"), dict):
             yield from _label_studio_task(record, findings)
@@ -29,6 +36,11 @@ def accepted(records: Sequence[Record], findings: list[Finding]) -> Iterator[Rec
             yield record._replace(values=values["spans"] | others)
         else:
             yield record
+
+
+def _is_flat_annotation(record: Record) -> bool:
+    values = record.values
+    return bool(values.get("annotation_id")) and {"id", "annotator"} <= values.keys()
 
 
 def _label_studio_task(record: Record, findings: list[Finding]) -> Iterator[Record]:
@@ -46,8 +58,11 @@ def _label_studio_task(record: Record, findings: list[Finding]) -> Iterator[Reco
     results = record.objects(chosen.get("result"))
     spans, others = [], []
     for item in results:
-        if item.get("type") == "labels" or _annotations(item.get("value")):
-            spans.append(item.get("value"))
+        value, is_span = item.get("value"), item.get("type") == "labels"
+        if is_span and isinstance(value, dict) and not value.get("labels"):
+            findings.append(record.finding("rejected", f"{value!r:.60} was given no label."))
+        elif is_span or _annotations(value):
+            spans.append(value)
         else:
             others.append(item)
     if others:
@@ -94,6 +109,9 @@ def _annotations(span: Any) -> list[Annotation]:
             | {"start": start, "end": end, "labels": label}
             | {"start": start, "end": end, "label": label}
             | {"start": start, "end": end, "type": label}
+            | {"start": start, "end": end, "entity": label}
+            | {"start": start, "end": end, "entity_group": label}
+            | {"span": [start, end], "type": label}
             | {"start_offset": start, "end_offset": end, "label": label}
         ) if all(str(offset).removesuffix(".0").isdecimal() for offset in (start, end)):
             quote = span.get("text") if isinstance(span, dict) else None

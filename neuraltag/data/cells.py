@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from neuraltag.config.data import ReadOptions
 from neuraltag.data.table import Finding, Table
-from neuraltag.tags import UNKNOWN, are_span_tags, find_misspelt
+from neuraltag.tags import UNKNOWN, are_span_tags, find_misspelt, usual_spellings
 
 _UNLABELLED = {"-1", "-100"}  # as Hugging Face datasets and models mark it
 
@@ -22,7 +22,7 @@ def words_in(table: Table, index: int) -> list[str]:
 
 
 def tags_in(table: Table, index: int, options: ReadOptions) -> list[str]:
-    """Stripped, with accents composed, and with names in place of class numbers."""
+    """Stripped, with accents composed, names in place of class numbers, and `B_PER` as `B-PER`."""
     cells, names = table.column(index), options.tag_names or table.numbered.get(index)
     tags = {cell: normalize("NFC", cell.strip()) for cell in table.distinct(index)}
     by_number = {str(number): name for number, name in enumerate(options.tag_names or ())}
@@ -44,6 +44,11 @@ def tags_in(table: Table, index: int, options: ReadOptions) -> list[str]:
             problem = f"the tag {tag:.20} has no name: there are {len(names)}, counted from 0."
         if problem:
             raise table.error(cells.index(cell), problem)
+    if usual := usual_spellings(set(tags.values()) - {options.unknown_tag}):
+        cell = next(cell for cell, tag in tags.items() if tag in usual)
+        message = f"{tags[cell]!r:.40} is read as {usual[tags[cell]]!r:.40}, and so are its like."
+        table.findings.append(Finding("spelling", table.place(cells.index(cell)), message))
+        tags = {cell: usual.get(tag, tag) for cell, tag in tags.items()}
     is_changed = any(cell != tag for cell, tag in tags.items())
     return [tags[cell] for cell in cells] if is_changed else cells
 

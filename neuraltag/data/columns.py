@@ -1,9 +1,12 @@
 """Which column of a table holds the words, and which the tags."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
 
 from neuraltag.config.data import ReadOptions
-from neuraltag.data.table import TAG_HEADINGS, WORD_HEADINGS, Table, heading
+from neuraltag.data.table import TAG_HEADINGS, WORD_HEADINGS, Table, are_phrases, heading
 from neuraltag.errors import DataError, suggest
 from neuraltag.tags import (
     are_meant_as_span_tags,
@@ -14,6 +17,39 @@ from neuraltag.tags import (
 )
 
 _SAMPLE = 200  # rows
+_ENTITY = re.compile(r"(\w+)=[BIS]-\w+")
+
+
+class Hinted(ReadOptions):
+    """Options of which some were not given for this file, but are those of a model's training."""
+
+    hints: frozenset[str] = frozenset()
+
+
+def without_absent(options: ReadOptions, names: Iterable[str]) -> ReadOptions:
+    """Less the hints that name a column which is not among these."""
+    headings = set(map(heading, names))
+    hints = _hints(options).items()
+    absent = [key for key, name in hints if isinstance(name, str) and heading(name) not in headings]
+    return options.model_copy(update=dict.fromkeys(absent)) if absent else options
+
+
+def without_misfits(options: ReadOptions, table: Table) -> ReadOptions:
+    """Less the hints at columns that the table lacks, or at words that are numbers or tags."""
+    options = without_absent(options, table.names)
+    for key, index in _hints(options).items():
+        if isinstance(index, int):
+            fits = -table.width <= index < table.width
+            if fits and key == "word_column":
+                top = table.column(index % table.width)[:_SAMPLE]
+                fits = not all(cell.isdecimal() or resembles_span_tag(cell) for cell in top)
+            options = options if fits else options.model_copy(update={key: None})
+    return options
+
+
+def _hints(options: ReadOptions) -> dict[str, int | str | None]:
+    keys = options.hints & {"word_column", "tag_column"} if isinstance(options, Hinted) else ()
+    return {key: getattr(options, key) for key in keys}
 
 
 def find_word_column(table: Table, options: ReadOptions, tagged: bool) -> int:
@@ -23,12 +59,13 @@ def find_word_column(table: Table, options: ReadOptions, tagged: bool) -> int:
     if options.word_column is not None:
         return look_up(table, options.word_column, "word_column")
     columns = [index for index in range(table.width) if index not in table.aside] or [0]
-    for index in columns if table.names else ():
-        if table.headings[index] in WORD_HEADINGS:
-            return index
+    if headed := [i for i in columns if table.names and table.headings[i] in WORD_HEADINGS]:
+        return min(headed, key=lambda index: table.headings[index] == "text")  # often a sentence's
     first, second = (columns * 2)[:2]
     if len(columns) > 1 + tagged and all(cell.strip().isdecimal() for cell in table.column(first)):
         return second
+    if len(columns) > 3 and _stays_the_same(table.column(first)[:_SAMPLE]):
+        raise table.error(0, f"column {first} is too repetitive to be the words. Set word_column.")
     return second if options.tag_column is None and _leads_with_span_tags(table, options) else first
 
 
@@ -46,19 +83,23 @@ def find_tag_column(table: Table, options: ReadOptions, word_column: int) -> int
         index = _guess_tag_column(table, options, word_column)
     else:
         index = look_up(table, given, "tag_column")
+    if table.format == "conllu" and table.names[index] == "misc":
+        for entry in filter(None, map(_ENTITY.search, table.distinct(index))):
+            raise DataError(f"{table.path}: MISC has {entry[0]}. Set tag_column: misc.{entry[1]}")
     if index == word_column:
         raise DataError(f"{table.path}: column {index} holds the words. Set tag_column to another.")
     if table.distinct(index) == {"_"}:
         raise DataError(f"{table.path}: column {index} is all '_'. Set tag_column to another.")
-    if all(_mostly_phrases(table.column(i)[:_SAMPLE]) for i in (index, word_column)):
+    if all(are_phrases(table.column(i)[:_SAMPLE]) for i in (index, word_column)):
         raise table.error(
             0, "each row seems to hold a whole sentence. Give each word a row, or use JSON Lines."
         )
     return index
 
 
-def _mostly_phrases(cells: list[str]) -> bool:
-    return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
+def _stays_the_same(cells: list[str]) -> bool:
+    """As the name of the document does, with which each row of OntoNotes starts."""
+    return len(cells) > 10 and 2 * sum(a == b for a, b in pairwise(cells)) > len(cells)
 
 
 def _count(table: Table, index: int, options: ReadOptions) -> Counter[str]:
@@ -104,9 +145,10 @@ def _guess_tag_column(table: Table, options: ReadOptions, word_column: int) -> i
     labels = span_labels(counts[last])
     is_distinct = labels and all(labels.isdisjoint(span_labels(counts[i])) for i in earlier)
     if earlier and not (last == table.width - 1 and is_distinct):
+        names = " and ".join(repr(table.names[i]) if table.names else str(i) for i in layers)
+        names += "" if table.names else " (counted from 0)"
         raise DataError(
-            f"{table.path}: columns {' and '.join(map(str, layers))} (counted from 0) each hold "
-            "span tags. Set tag_column to the one to use."
+            f"{table.path}: columns {names} each hold span tags. Set tag_column to the one to use."
         )
     return last
 

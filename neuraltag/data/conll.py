@@ -7,19 +7,17 @@ from itertools import chain, count, islice
 
 import numpy as np
 
+from neuraltag.data.conllu import CONLLU_COLUMNS, with_attribute
 from neuraltag.data.files import first_lines
-from neuraltag.data.table import DOCUMENT_START, Block, Table, check_width, is_header
+from neuraltag.data.table import DOCUMENT_START, Block, Table, are_numbered, check_width, is_header
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin, Sentence
 from neuraltag.tags import resembles_span_tag
-
-CONLLU_COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 
 _DOCUMENT_START = re.compile(rf" *(?:\d+[ \t]+)?{DOCUMENT_START}(?![^ \t\n])")
 _METADATA = re.compile(r"# ?(newdoc\b|newpar\b|[\w.-]+( \w+)? =( |$))")
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 _GAP = re.compile(r"[ \t]+")
-_UPOS = re.compile("ADJ|ADP|ADV|AUX|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X")
 
 
 class Parser:
@@ -42,6 +40,7 @@ class Parser:
         self.names = rows[0] if self.header else []
         if self.is_conllu:
             self.names, self.width = CONLLU_COLUMNS, len(CONLLU_COLUMNS)
+        self.is_numbered = self.is_conllu or are_numbered(rows[bool(self.header) :])
         self.path, self.usual_tags = path, {row[-1] for row in rows}
         self.number = 0  # of the lines that are read
         self.document = -1  # of the last sentence
@@ -92,7 +91,13 @@ class Parser:
 
     def _row(self, line: str) -> str:
         """Only ASCII separates fields, so a no-break space stays in its word."""
-        return line.rstrip(" \t") if self.tabbed else _GAP.sub("\t", line.strip(" \t"))
+        if self.tabbed:
+            return line.rstrip(" \t")
+        if "  " not in line and "\t" not in line:  # most, quickly
+            return line.strip(" ").replace(" ", "\t")
+        row = _GAP.sub("\t", line.strip(" \t"))
+        is_space = line == f"  {row}" and resembles_span_tag(row)  # in data tagged by character
+        return f" \t{row}" if is_space else row
 
     def _is_word(self, line: str, row: str, in_sentence: bool) -> bool:
         if line[0] == "#" and self._is_comment(line, row, in_sentence):
@@ -121,7 +126,7 @@ class Parser:
 
         A row that is mistyped is no comment either: it must be reported.
         """
-        if self.is_conllu or _METADATA.match(line):
+        if self.is_numbered or _METADATA.match(line):
             return True
         if re.match(r"#\S*\t", line):
             return False
@@ -190,30 +195,23 @@ def _looks_like_conllu(rows: list[list[str]], width: int) -> bool:
     return width == len(CONLLU_COLUMNS) and 2 * numbered > len(rows)
 
 
-def conllu_column(tag_column: int | str | None, labels: Sequence[str]) -> int:
-    """Where in CoNLL-U the labels belong that were learnt from `tag_column` of some file."""
-    if isinstance(tag_column, str) and tag_column.lower() in CONLLU_COLUMNS:
-        return CONLLU_COLUMNS.index(tag_column.lower())
-    if all(map(_UPOS.fullmatch, labels)):
-        return CONLLU_COLUMNS.index("upos")
-    xpos = CONLLU_COLUMNS.index("xpos")
-    return int(tag_column or 0) if tag_column in range(xpos, len(CONLLU_COLUMNS)) else xpos
-
-
-def format_sentence(sentence: Sentence, column: int | None = None) -> str:
+def format_sentence(sentence: Sentence, column: int | str | None = None) -> str:
     """A sentence as `word TAB tag` lines, after the comments and -DOCSTART- that it came with.
 
-    Given a column, one that came from CoNLL-U keeps all its lines and has its tags put there.
+    Given a column or an attribute of MISC, one that came from CoNLL-U keeps all its lines and has
+    its tags put there.
     """
     if column is None or not (sentence.origin and sentence.origin.conllu_lines):
         markup = sentence.origin.markup if sentence.origin else ()
-        lines = [f"{line}\tO\n" if line == DOCUMENT_START else line for line in markup]
+        lines = [f"{x}\tO\n" if x == DOCUMENT_START else x.replace("\t", " ") for x in markup]
         lines += [f"{word}\t{tag}" for word, tag in zip(sentence.words, sentence.tags, strict=True)]
     else:
         lines, tags = [], iter(sentence.tags)
         for line in filter(str.strip, sentence.origin.conllu_lines):
             row = line.split("\t")
-            if row[0].isdecimal():
+            if row[0].isdecimal() and isinstance(column, str):
+                row[-1] = with_attribute(row[-1], column, next(tags))
+            elif row[0].isdecimal() and isinstance(column, int):
                 row[column] = next(tags)
             lines.append("\t".join(row))
     return "".join(f"{line}\n" for line in lines) + "\n"

@@ -6,8 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from neuraltag.config.data import Format, ReadOptions, is_dataset
-from neuraltag.data import annotations, conll, huggingface, json_records, parallel, records
+from neuraltag.data import (
+    annotations,
+    conll,
+    conllu,
+    huggingface,
+    inline,
+    json_records,
+    parallel,
+    records,
+    sheet_records,
+)
 from neuraltag.data import spreadsheet as sheet
+from neuraltag.data.columns import without_absent
 from neuraltag.data.files import first_lines, read_text
 from neuraltag.data.table import TAG_HEADINGS, Finding, Record, Table, heading
 from neuraltag.errors import DataError
@@ -37,7 +48,10 @@ def format_by_content(top: list[str], options: ReadOptions) -> Format | None:
     """From a file's first lines. CoNLL's parser tells its own two formats apart."""
     if json_records.looks_like_json(top):
         return "json"
-    return "csv" if sheet.looks_like_spreadsheet(top, options) else None
+    if inline.looks_inline(top):
+        return "inline"
+    is_sheet = sheet.looks_like_spreadsheet(top, options)
+    return "csv" if is_sheet or sheet_records.holds_records(top, options) else None
 
 
 def load_table(source: Source, options: ReadOptions, tagged: bool, split: str | None) -> Table:
@@ -65,9 +79,24 @@ def load_table(source: Source, options: ReadOptions, tagged: bool, split: str | 
         found = json_records.parse(text, str(path))
         return _from_records(str(path), format, found, {}, options, tagged)
     if format in ("csv", "tsv"):
-        separator = options.separator or ("\t" if format == "tsv" else None)
-        return sheet.read(text.split("\n"), str(path), options, separator)
-    return conll.Parser(text, str(path), format, options.separator).parse(text)
+        return _from_sheet(text.split("\n"), str(path), format, options, tagged)
+    if format == "inline":
+        return inline.read(text.split("\n"), str(path), options.separator)
+    table = conll.Parser(text, str(path), format, options.separator).parse(text)
+    if table.format == "conllu" and conllu.is_attribute(options.tag_column):
+        conllu.split_off_attribute(table, str(options.tag_column))
+    return table
+
+
+def _from_sheet(
+    lines: list[str], name: str, format: str, options: ReadOptions, tagged: bool
+) -> Table:
+    if format == "tsv" and options.separator is None:
+        options = options.model_copy(update={"separator": "\t"})
+    if not sheet_records.holds_records(lines, options):
+        return sheet.read(lines, name, options)
+    found = list(map(sheet_records.with_words, sheet_records.read(lines, name, options)))
+    return _from_records(name, format, found, {}, options, tagged)
 
 
 def _from_dataset(source: Any, options: ReadOptions, tagged: bool, split: str | None) -> Table:
@@ -87,6 +116,7 @@ def _from_records(
     """Records hold words and tags, or else texts and spans."""
     findings: list[Finding] = []
     found = list(annotations.accepted(found, findings))
+    options = without_absent(options, {key for record in found for key in record.values})
     words_key = records.find_words_key(found, options)
     has_tags = words_key and format != "spans" and _lists_tags(found, options)
     text_key, span_key = (None, None) if has_tags else annotations.find_keys(found, options)

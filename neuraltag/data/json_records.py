@@ -10,6 +10,13 @@ from neuraltag.errors import DataError
 
 _START = re.compile(r'\s*(\{\s*"[^"\t\n]*"\s*:|\[\s*(\[\s*)?(\{\s*)?"[^"\t\n]*"\s*[:,])')
 _NOT_SPACE = re.compile(r"\S")
+_LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # legal in JSON, but many readers split lines there
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
+
+
+def json_line(record: dict[str, Any]) -> str:
+    line = _encode(record)
+    return line if line.isascii() else _LINE_BREAK.sub(lambda m: json.dumps(m[0])[1:-1], line)
 
 
 def looks_like_json(lines: list[str]) -> bool:

@@ -21,7 +21,7 @@ def fields_of(sentence: Sentence) -> dict[str, Any]:
     fields = dict(sentence.origin.fields or {})
     for line in sentence.origin.markup:
         if line != DOCUMENT_START:
-            key, equals, value = line[1:].strip(" ").partition(" = ")
+            key, equals, value = line[1:].strip(" \t").partition(" = ")
             if equals and key not in fields:
                 fields[key] = parse_value(key, value)
             else:

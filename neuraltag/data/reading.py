@@ -1,10 +1,8 @@
 """From a file or a dataset to sentences."""
 
-import gc
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,25 +12,18 @@ from neuraltag.config.data import ReadOptions, Scheme
 from neuraltag.config.parsing import validate
 from neuraltag.data import conll
 from neuraltag.data.cells import misspelt_labels, tags_in, words_in
-from neuraltag.data.columns import find_tag_column, find_word_column
+from neuraltag.data.columns import find_tag_column, find_word_column, without_misfits
 from neuraltag.data.files import STDIN, read_bursts, read_lines
 from neuraltag.data.formats import Source, format_by_content, format_by_name, load_table
 from neuraltag.data.spacing import spaces_of
-from neuraltag.data.table import Columns, Finding, Table
+from neuraltag.data.table import KINDS, Columns, Finding, Table
 from neuraltag.errors import DataError
-from neuraltag.sentence import MAX_WORDS, Sentence, link_documents
+from neuraltag.sentence import MAX_WORDS, Sentence, collector_paused, link_documents
 from neuraltag.tags import survey
 
 LONGEST_DOCUMENT = 5000  # sentences that `stream` keeps together
 
 _SEPARATORS = {"\t": "tabs", " ": "spaces", ",": "commas", ";": "semicolons"}
-_KINDS = {
-    "repair": "Ill-formed spans repaired",
-    "misaligned": "Spans off the word boundaries",
-    "overlap": "Overlapping spans left out",
-    "rejected": "Annotations left out",
-    "spelling": "Labels that may be misspelt",
-}
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +42,7 @@ class Reading:
         logger.info("%s", self.summary)
         for kind, count in Counter(finding.kind for finding in self.findings).items():
             _, place, message = next(finding for finding in self.findings if finding.kind == kind)
-            logger.warning("%s: %d. The first: %s: %s", _KINDS[kind], count, place, message)
+            logger.warning("%s: %d. The first: %s: %s", KINDS[kind], count, place, message)
 
 
 def read(source: Source, *, split: str | None = None, **options: Any) -> list[Sentence]:
@@ -64,28 +55,20 @@ def read(source: Source, *, split: str | None = None, **options: Any) -> list[Se
     return reading.sentences
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many objects and no cycles. Collections would take a third of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
-def examine(source: Source, options: ReadOptions, split: str | None = None) -> Reading:
+@collector_paused()
+def examine(
+    source: Source, options: ReadOptions, split: str | None = None, *, as_written: bool = False
+) -> Reading:
     """What `read` gives, with an account of it in place of the log."""
     table = load_table(source, options, True, split)
     written = _sentences(table, options, tagged=True)
-    sentences, scheme, repairs = survey(written, options.unknown_tag, options.scheme, in_place=True)
+    sentences, scheme, repairs = survey(
+        written, options.unknown_tag, options.scheme, not as_written
+    )
     findings = table.findings + [Finding("repair", *repair) for repair in repairs]
     if scheme is None and table.tag_column is not None:
         findings += misspelt_labels(table, table.tag_column)
-    return Reading(sentences, _summary(table, scheme), findings, scheme)
+    return Reading(written if as_written else sentences, _summary(table, scheme), findings, scheme)
 
 
 def _summary(table: Table, scheme: Scheme | None) -> str:
@@ -158,6 +141,7 @@ def _whole_sentences(path: Path, encoding: str) -> Iterator[str]:
 def _sentences(table: Table, options: ReadOptions, tagged: bool) -> list[Sentence]:
     if not table.blocks:
         return []
+    options = without_misfits(options, table)
     if table.word_column is None:
         table.word_column = find_word_column(table, options, tagged)
     words, tags, tag = words_in(table, table.word_column), [], None

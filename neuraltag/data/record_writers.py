@@ -1,17 +1,14 @@
 """The formats that have a record for each sentence or text: JSON, JSON Lines and Parquet."""
 
 import io
-import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from neuraltag.data.contents import TAGS, WORDS, Content
+from neuraltag.data.json_records import json_line
 from neuraltag.data.markup import format_value
 from neuraltag.data.spacing import Spaces, place_words
 from neuraltag.tags import find_spans
-
-_LINE_BREAK = re.compile("[\x85\u2028\u2029]")  # legal in JSON, but many readers split lines there
 
 
 def tokens(contents: Sequence[Content]) -> Iterator[dict[str, Any]]:
@@ -70,9 +67,9 @@ def _passage(group: list[Content]) -> dict[str, Any]:
 
 
 def as_json(records: Iterator[dict[str, Any]], as_list: bool) -> bytes:
-    lines = [json.dumps(record, ensure_ascii=False, default=str) for record in records]
+    lines = list(map(json_line, records))
     text = "[\n" + ",\n".join(lines) + "\n]" if as_list else "\n".join(lines)
-    return _LINE_BREAK.sub(lambda match: json.dumps(match[0])[1:-1], f"{text}\n").encode()
+    return f"{text}\n".encode()
 
 
 def as_parquet(records: Iterator[dict[str, Any]]) -> bytes:

@@ -78,7 +78,7 @@ def spaces_of(words: list[str], origin: Origin) -> Spaces | None:
 
 
 def _marks_spaces(conllu_lines: Sequence[str]) -> bool:
-    return any("SpaceAfter=No" in line for line in conllu_lines)
+    return "SpaceAfter=No" in "\n".join(conllu_lines)
 
 
 def _from_misc(conllu_lines: Sequence[str]) -> list[bool]:
@@ -86,10 +86,10 @@ def _from_misc(conllu_lines: Sequence[str]) -> list[bool]:
     spaces, last, after_range = [], "", True
     for line in conllu_lines:
         word_id = line.partition("\t")[0]
-        has_space = "SpaceAfter=No" not in line.rpartition("\t")[2]
-        if re.fullmatch(r"\d+-\d+", word_id):
-            last, after_range = word_id.partition("-")[2], has_space
-        elif word_id.isdecimal():
+        has_space = "SpaceAfter=No" not in line
+        if word_id.isdecimal():
             spaces.append(word_id == last and after_range if last else has_space)
             last = "" if word_id == last else last
+        elif "-" in word_id and word_id[0].isdecimal():
+            last, after_range = word_id.partition("-")[2], has_space
     return spaces

@@ -13,6 +13,7 @@ from neuraltag.data.table import (
     DOCUMENT_HEADINGS,
     DOCUMENT_START,
     Table,
+    are_numbered,
     check_width,
     heading,
     is_header,
@@ -84,9 +85,9 @@ def looks_like_spreadsheet(lines: Sequence[str], options: ReadOptions) -> bool:
     return _find_ids([] if header is None else rows.pop(0), rows) is not None
 
 
-def read(lines: Sequence[str], path: str, options: ReadOptions, separator: str | None) -> Table:
-    layout = find_layout(lines, separator)
-    numbers, rows = _rows(lines, path, layout)
+def read(lines: Sequence[str], path: str, options: ReadOptions) -> Table:
+    layout = find_layout(lines, options.separator)
+    numbers, rows = split_rows(lines, path, layout)
     width = max(map(len, rows), default=0)
     check_width(width, path)
     names: list[str] = []
@@ -100,11 +101,7 @@ def read(lines: Sequence[str], path: str, options: ReadOptions, separator: str |
     table.separator = layout.separator
     body = [(n, [] if row == names else row) for n, row in zip(numbers, rows, strict=True)]
     for number, row in body:
-        if len(row) > width:
-            raise DataError(
-                f"{path}, line {number}: expected {width} columns, but there are {len(row)}. "
-                f"A word that holds {layout.separator!r} needs quotes around it."
-            )
+        check_row(row, width, path, number, layout.separator)
         row += [""] * (width - len(row)) if row else []
 
     if options.sentence_column is None:
@@ -118,7 +115,7 @@ def read(lines: Sequence[str], path: str, options: ReadOptions, separator: str |
     table.sentence_column = ids
     numbering = [index for index, name in enumerate(table.headings) if name == "document"]
     table.aside = {*fields, *numbering, *([] if ids is None else [ids])}
-    sentences = list(_sentences(body, ids, documents))
+    sentences = list(_sentences(_parted_at_restarts(body) if ids is None else body, ids, documents))
     own_ids = [] if ids is None else [members[0][1][ids].strip() for members, _ in sentences]
     if SENTENCE_ID not in names and own_ids == [str(n + 1) for n in range(len(own_ids))]:
         own_ids = []  # they only count the sentences
@@ -133,10 +130,20 @@ def read(lines: Sequence[str], path: str, options: ReadOptions, separator: str |
     return table
 
 
-def _rows(lines: Sequence[str], path: str, layout: Layout) -> tuple[list[int], list[list[str]]]:
+def check_row(row: list[str], width: int, path: str, number: int, separator: str) -> None:
+    if len(row) > width:
+        raise DataError(
+            f"{path}, line {number}: expected {width} columns, but there are {len(row)}. "
+            f"A cell that holds {separator!r} needs quotes around it."
+        )
+
+
+def split_rows(
+    lines: Sequence[str], path: str, layout: Layout
+) -> tuple[list[int], list[list[str]]]:
     """The line on which each row starts, and its cells, less any empty ones at its end."""
-    separator, skipped = layout.separator, layout.header or 0
-    first = lines[skipped] if lines else ""
+    separator, skipped = layout.separator, layout.header or int(lines[0].startswith("sep="))
+    first = "".join(lines[skipped : skipped + 1])
     is_bare = separator == "\t" and '"\t"' not in first and _BARE_QUOTE.search("\n".join(lines))
     is_padded = layout.header is not None and any(x != x.strip() for x in first.split(separator))
     reader = csv.reader(
@@ -180,6 +187,15 @@ def _find_ids(names: list[str], rows: list[list[str]]) -> int | None:
         if has_runs and all(any(map(str.isdecimal, cell)) for cell in ids):
             return index
     return None
+
+
+def _parted_at_restarts(body: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """If the first column numbers the words, with an empty row wherever it starts again."""
+    parts = [list(run) for filled, run in groupby((row for _, row in body), bool) if filled]
+    if len(parts) != 1 or not are_numbered(parts[0]):
+        return body
+    first = parts[0][0][0]
+    return [(n, own) for n, row in body for own in ([[], row] if row[:1] == [first] else [row])]
 
 
 def _sentences(

@@ -5,7 +5,8 @@ from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin
@@ -18,15 +19,21 @@ TAG_HEADINGS = {
     for kind in ("", "ner_", "pos_", "upos_", "xpos_", "chunk_", "bio_", "iob_")
     for name in ("", "tag", "tags", "label", "labels")
 } - {""}
-DOCUMENT_HEADINGS = ["document", "document_id", "doc_id"]
+DOCUMENT_HEADINGS = ["document", "document_id", "doc_id", "docid", "doc"]
 
-Kind = Literal["repair", "misaligned", "overlap", "rejected", "spelling"]
+KINDS = {
+    "repair": "Ill-formed spans repaired",
+    "misaligned": "Spans off the word boundaries",
+    "overlap": "Overlapping spans left out",
+    "rejected": "Annotations left out",
+    "spelling": "Oddly spelt labels",
+}
 
 
 class Finding(NamedTuple):
     """Something that a reader had to mend or leave out."""
 
-    kind: Kind
+    kind: str  # one of KINDS
     place: str
     message: str
 
@@ -39,7 +46,7 @@ class Record(NamedTuple):
     number: int
     values: dict[str, Any]
 
-    def finding(self, kind: Kind, message: str) -> Finding:
+    def finding(self, kind: str, message: str) -> Finding:
         return Finding(kind, f"{self.path}, {self.unit} {self.number}", message)
 
     def error(self, problem: str) -> DataError:
@@ -153,6 +160,20 @@ def check_width(width: int, path: str) -> None:
 def heading(name: str) -> str:
     """A column's name as it is compared: `NER Tag` and `ner-tag` are both `ner_tag`."""
     return re.sub(r"\W+", "_", name.lower()).strip("_") or name
+
+
+def are_phrases(cells: Sequence[str]) -> bool:
+    """Whether most are several words: with a space or, in an unspaced script, long."""
+    is_long = (" " in cell.strip() or (len(cell) > 15 and not cell.isascii()) for cell in cells)
+    return 2 * sum(is_long) > len(cells)
+
+
+def are_numbered(rows: list[list[str]]) -> bool:
+    """Whether the first column counts each sentence's words."""
+    if len(rows) < 2 or len(rows[0]) < 3:
+        return False
+    pairs = pairwise(row[0] for row in rows)
+    return all(a.isdecimal() and len(a) < 7 and b in ("0", "1", str(int(a) + 1)) for a, b in pairs)
 
 
 def is_header(cells: Iterable[str]) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from neuraltag.data import parallel
-from neuraltag.data.conll import CONLLU_COLUMNS, conllu_column, starts_document
+from neuraltag.data.conll import starts_document
+from neuraltag.data.conllu import CONLLU_COLUMNS, conllu_column, is_attribute, with_attribute
 from neuraltag.data.contents import TAGS, WORDS, Content, is_unnamed
 from neuraltag.data.markup import OTHER_ROWS, comments, format_value
 from neuraltag.data.spreadsheet import FIELD, SENTENCE_ID, guarded
@@ -15,7 +16,8 @@ from neuraltag.data.table import DOCUMENT_START
 
 class Written(NamedTuple):
     files: list[bytes]
-    names: list[str]  # of the columns, as `Content` calls them, in the order of the file
+    word_column: int | str
+    tag_column: int | str
 
 
 def conll(contents: Sequence[Content]) -> Written:
@@ -27,7 +29,7 @@ def conll(contents: Sequence[Content]) -> Written:
     for content in contents:
         lines += _markup(content, content.fields, marker)
         lines += [*_rows(content, names), ""]
-    return Written([_joined(lines)], names)
+    return Written([_joined(lines)], names.index(WORDS), names.index(TAGS))
 
 
 def conllu(contents: Sequence[Content], tag_name: str | None) -> Written:
@@ -36,6 +38,8 @@ def conllu(contents: Sequence[Content], tag_name: str | None) -> Written:
     labels = sorted({tag for content in contents for tag in content.columns[TAGS]})
     suited = CONLLU_COLUMNS[conllu_column(tag_name, labels)]
     place = next((name for name in [suited, *CONLLU_COLUMNS[2:]] if name not in given), suited)
+    attribute = tag_name if is_attribute(tag_name) else None
+    place = attribute or place
     names = [{"form": WORDS, place: TAGS}.get(name, name) for name in CONLLU_COLUMNS]
     lines = []
     for content in contents:
@@ -44,6 +48,9 @@ def conllu(contents: Sequence[Content], tag_name: str | None) -> Written:
         if content.spaces is not None:
             columns["misc"] = ["_" if space else "SpaceAfter=No" for space in content.spaces]
         columns |= content.columns | {"id": [str(number + 1) for number in range(size)]}
+        if attribute:
+            pairs = zip(columns["misc"], columns[TAGS], strict=True)
+            columns["misc"] = [with_attribute(misc, attribute, tag) for misc, tag in pairs]
         rows, fields = _rows(content._replace(columns=columns), names), dict(content.fields)
         others = fields.pop(OTHER_ROWS, None)
         for other in reversed(others if isinstance(others, list) else []):
@@ -51,7 +58,7 @@ def conllu(contents: Sequence[Content], tag_name: str | None) -> Written:
                 case [int(position), str(line)]:
                     rows.insert(position, line)
         lines += [*_markup(content, fields, "# newdoc"), *rows, ""]
-    return Written([_joined(lines)], names)
+    return Written([_joined(lines)], "form", place)
 
 
 def _markup(content: Content, fields: dict[str, Any], marker: str) -> list[str]:
@@ -92,13 +99,18 @@ def sheet(contents: Sequence[Content], separator: str) -> Written:
             fields = [""] * len(keys)
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(map(guarded, row) for row in rows)
-    return Written([text.getvalue().encode("utf-8-sig")], names)
+    return Written([text.getvalue().encode("utf-8-sig")], names.index(WORDS), names.index(TAGS))
 
 
 def seq(contents: Sequence[Content]) -> Written:
     files = [[" ".join(content.columns[name]) for content in contents] for name in (WORDS, TAGS)]
     labels = [" ".join(str(c.fields.get(parallel.LABELS, "")).split()) for c in contents]
-    return Written(list(map(_joined, [*files, labels] if any(labels) else files)), [WORDS, TAGS])
+    return Written(list(map(_joined, [*files, labels] if any(labels) else files)), 0, 1)
+
+
+def inline(contents: Sequence[Content]) -> Written:
+    pairs = (zip(c.columns[WORDS], c.columns[TAGS], strict=True) for c in contents)
+    return Written([_joined([" ".join(map("|".join, own)) for own in pairs])], 0, 1)
 
 
 def _joined(lines: list[str]) -> bytes:

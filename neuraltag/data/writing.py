@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 from neuraltag.config.data import Format, ReadOptions, Scheme
 from neuraltag.config.parsing import validate
 from neuraltag.data import parallel, record_writers, writers
-from neuraltag.data.contents import TAGS, WORDS, contents_of, find_losses
+from neuraltag.data.contents import contents_of, find_losses
+from neuraltag.data.files import STDIN
 from neuraltag.data.formats import format_by_name, suffix_of
 from neuraltag.data.reading import examine
 from neuraltag.data.table import Columns
@@ -23,7 +24,7 @@ from neuraltag.tags import UNKNOWN, survey, to_partial_scheme
 _UNWRITABLE = {  # what no word or tag may hold
     **dict.fromkeys(["conll", "conllu"], r"[\0\t\n\r]"),
     **dict.fromkeys(["csv", "tsv"], r"[\0\n\r]"),
-    "parallel": r"[\0\t\n\r ]|^$",
+    **dict.fromkeys(["parallel", "inline"], r"[\0\t\n\r ]|^$"),
 }
 
 logger = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ def write(
     path = Path(path).expanduser()
     format = format or format_by_name(path) or ("tsv" if suffix_of(path) == ".tsv" else "conll")
     targets = parallel.find_files(path) if format == "parallel" else [path]
-    if not targets or path.is_dir():
+    if not targets or path.is_dir() or path == STDIN:
         raise DataError(f"{path} should name a file" + ("." if targets else ", ending in seq.in."))
     sentences, found, _ = survey(sentences, unknown_tag)
     if not (sentences := [sentence for sentence in sentences if sentence.words]):
@@ -60,13 +61,14 @@ def write(
         spelt = [replace(s, tags=to_partial_scheme(s.tags, scheme, marker)) for s in sentences]
 
     try:
-        files, names = _render(spelt, format, path)
+        written = _render(spelt, format, path)
+        files = written.files
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
             staged = [Path(folder, target.name) for target in targets[: len(files)]]
             for file, data in zip(staged, files, strict=True):
                 file.write_bytes(gzip.compress(data, 6) if file.suffix.lower() == ".gz" else data)
-            losses = find_losses(sentences, _read_back(staged[0], format, names, unknown_tag))
+            losses = find_losses(sentences, _read_back(staged[0], format, written, unknown_tag))
             for file in staged:
                 file.replace(path.with_name(file.name))
     except (OSError, UnicodeError) as error:
@@ -101,18 +103,23 @@ def _render(sentences: list[Sentence], format: Format, path: Path) -> writers.Wr
             return writers.sheet(contents, "," if format == "csv" else "\t")
         case "parallel":
             return writers.seq(contents)
+        case "inline":
+            return writers.inline(contents)
     records = (record_writers.spans if format == "spans" else record_writers.tokens)(contents)
     if format == "parquet":
-        return writers.Written([record_writers.as_parquet(records)], [])
+        return writers.Written([record_writers.as_parquet(records)], "tokens", "tags")
     as_list = format == "json" or (format == "spans" and suffix_of(path) == ".json")
-    return writers.Written([record_writers.as_json(records, as_list)], [])
+    tag_column = "spans" if format == "spans" else "tags"
+    return writers.Written([record_writers.as_json(records, as_list)], "tokens", tag_column)
 
 
-def _read_back(path: Path, format: Format, names: list[str], unknown: str | None) -> list[Sentence]:
+def _read_back(
+    path: Path, format: Format, written: writers.Written, unknown: str | None
+) -> list[Sentence]:
     options = ReadOptions(
         format=format,
-        word_column=names.index(WORDS) if names else "tokens",
-        tag_column=names.index(TAGS) if names else "spans" if format == "spans" else "tags",
+        word_column=written.word_column,
+        tag_column=written.tag_column,
         unknown_tag=unknown,
     )
     try:

@@ -20,6 +20,7 @@ from neuraltag.tags.spans import (
     find_spans,
     resembles_span_tag,
     span_labels,
+    usual_spellings,
 )
 from neuraltag.tags.tagset import IGNORE, Moves, Roles, TagSet
 
@@ -47,4 +48,5 @@ __all__ = [
     "to_partial_scheme",
     "to_scheme",
     "to_tags",
+    "usual_spellings",
 ]

@@ -17,6 +17,11 @@ MAX_TAGS = 5000
 _ROLES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
 _SPAN_TAG = re.compile(r"O|[BIMELSU]-[^\s,]([^,]*\S)?")
 _NEARLY_SPAN_TAG = re.compile(r"[BIMELSU][-_][^-]", re.IGNORECASE)
+_OTHER_STYLES = [
+    re.compile(r"(?P<role>[BIMELSU])_(?P<label>.+)"),
+    re.compile(r"(?P<role>[bimelsu])[-_](?P<label>.+)"),
+    re.compile(r"(?P<label>.+)[-_](?P<role>[BIMELSU])"),
+]
 _BARE_SLIPS = {"b", "i", "o", "0"}
 
 
@@ -58,6 +63,17 @@ def _are_bare_but_for_slips(counts: Counter[str]) -> bool:
 
 def resembles_span_tag(text: str) -> bool:
     return text == "O" or bool(_NEARLY_SPAN_TAG.match(text))
+
+
+def usual_spellings(tags: Collection[str]) -> dict[str, str]:
+    """As `B-PER`, for distinct span tags that are all written as `B_PER`, `b-per` or `PER-B`."""
+    inside = [tag for tag in tags if tag not in ("O", "o", UNKNOWN)]
+    for style in [] if are_span_tags(inside) else _OTHER_STYLES:
+        found = list(filter(None, map(style.fullmatch, inside)))
+        roles = {match["role"].upper() for match in found}
+        if len(found) == len(inside) and are_span_tags(roles):
+            return {m[0]: spell(m["role"].upper(), m["label"]) for m in found} | {"o": "O"}
+    return {}
 
 
 def count_known(tags: Iterable[str], unknown: str | None) -> Counter[str]:

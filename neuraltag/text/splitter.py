@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from operator import iadd
 from typing import Any, Self, TypeVar
 
@@ -82,9 +82,3 @@ class _Memo(dict[str, Answer]):
                 self.clear()
             self[key] = answer
         return answer
-
-
-def join_words(words: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
-    """The words with spaces between them, and the (start, end) of each."""
-    starts = accumulate((len(word) + 1 for word in words), initial=0)
-    return " ".join(words), [(start, following - 1) for start, following in pairwise(starts)]

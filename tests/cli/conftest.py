@@ -12,7 +12,7 @@ def run(capsys, monkeypatch):
 
     def run(*arguments, stdin=b"", terminal=False):
         monkeypatch.setattr(sys, "argv", ["neuraltag", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
         monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
         with pytest.raises(SystemExit) as stop:
             main()

@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import signal
@@ -8,28 +7,13 @@ import threading
 
 import pytest
 
-from neuraltag.cli import main, tag
+from neuraltag.cli import tag
 from neuraltag.data.conll import format_sentence
 from tests.data.test_reading import CONLLU
 from tests.examples import SENTENCES
 
 CORPUS = "".join(map(format_sentence, SENTENCES))
 COMMAND = [sys.executable, "-m", "neuraltag"]
-
-
-@pytest.fixture
-def run(capsys, monkeypatch):
-    """Runs a command in this process, and gives its exit code, stdout and stderr."""
-
-    def run(*arguments, stdin=b"", terminal=False):
-        monkeypatch.setattr(sys, "argv", ["neuraltag", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
-        monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
@@ -205,8 +189,8 @@ def test_a_mistake_exits_2_with_one_message(run, model, config, write):
         (["tag", model, "--min-probability", "90"], "from 0 to 1"),
         (["tag", model, write('\n{"text": "a', "a.jsonl")], "line 2: this is not JSON"),
         (["tag", model, write('{"text": null}', "b.jsonl")], "line 1: expected an object"),
-        (["tag", model, write("[" * 99_999, "c.json")], "line 1: this is not JSON"),
-        (["tag", model, write("id,text", "d.csv")], "--input text"),
+        (["tag", model, write("[" * 99_999, "c.json")], "line 1: the JSON is nested"),
+        (["tag", model, write("", "d.xlsx")], "Save it as CSV"),
         (["tag", model, "--n-best", "2", "--format", "conll"], "Use jsonl"),
     ]:
         code, out, err = run(*arguments)
@@ -239,3 +223,9 @@ def test_a_terminated_run_does_not_claim_success(config, tmp_path):
         process.communicate()
     assert process.returncode == 128 + signal.SIGTERM
     assert [path.name for path in tmp_path.glob("out*")] == ["out.partial"]
+
+
+@pytest.mark.parametrize(("name", "mark"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_tag_takes_the_texts_of_a_sheet_and_keeps_its_other_cells(run, model, write, name, mark):
+    out = run("tag", model, write(f"id{mark}text\n007{mark}in Oslo\n", name))[1]
+    assert (json.loads(out)["id"], json.loads(out)["tags"]) == ("007", ["O", "B-LOC"])

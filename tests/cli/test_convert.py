@@ -38,3 +38,17 @@ def test_a_mistake_exits_2_and_changes_no_file(run, write, tmp_path):
         code, _, err = run("convert", path, *arguments)
         assert (code, message in err) == (2, True)
     assert (path.read_text(), out.exists()) == (DATA, False)
+
+
+def test_a_dash_is_not_taken_for_a_file_s_name(run, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "should name a file" in run("convert", write(DATA), "-")[2]
+
+
+def test_a_dataset_s_split_can_be_chosen(run, tmp_path):
+    from datasets import Dataset, DatasetDict
+
+    rows = {name: {"tokens": [[name]], "tags": [["B-X"]]} for name in ("train", "test")}
+    DatasetDict({name: Dataset.from_dict(own) for name, own in rows.items()}).save_to_disk(tmp_path)
+    run("convert", tmp_path, tmp_path / "out", "--split", "test", "--to", "inline")
+    assert (tmp_path / "out").read_text() == "test|B-X\n"

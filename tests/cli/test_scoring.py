@@ -87,3 +87,43 @@ def test_a_wrong_form_of_evaluate_names_the_right_ones(run, model, write):
         code, out, err = run("evaluate", *arguments)
         assert (code, out) == (2, "")
         assert "DATA --predictions FILE" in err
+
+
+def test_gold_tags_on_a_pipe_get_their_warnings(run, model):
+    code, _, err = run("evaluate", model, "-", stdin=f"Bob\tI-PER\n\n{CORPUS}".encode())
+    assert (code, "Ill-formed spans repaired: 1" in err) == (0, True)
+
+
+def test_check_lists_labels_that_may_be_misspelt(run, write):
+    assert "line 3: 'noun' is taken as" in run("check", write("a NOUN\nb NOUN\nc noun\n"))[1]
+
+
+@pytest.mark.parametrize(
+    "name", ["gold.jsonl", "gold.json", "gold.csv", "gold.tsv", "gold.parquet"]
+)
+def test_tag_takes_the_formats_that_evaluate_does(run, model, write, tmp_path, name):
+    run("convert", write(WRONG), gold := tmp_path / name)
+    predictions = write(run("tag", model, gold)[1], "out.jsonl")
+    direct = json.loads(run("evaluate", model, gold, "--json")[1])
+    later = json.loads(run("evaluate", gold, "--predictions", predictions, "--json")[1])
+    assert later["f1"] == direct["f1"] < 1
+
+
+def test_entities_that_tag_adds_to_conllu_can_be_scored(run, model, write, tmp_path):
+    run("convert", gold := write(CORPUS), tmp_path / "in.conllu")
+    out = write(run("tag", model, tmp_path / "in.conllu", "--format", "conll")[1], "out.conllu")
+    assert json.loads(run("evaluate", gold, "--predictions", out, "--json")[1])["f1"] == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [("", "word_column: 1, tag_column: 2"), ("text\ttoken\tner\n", "tag_column: ner")],
+)
+def test_a_model_s_columns_give_way_in_another_layout(run, write, tmp_path, header, columns):
+    write(header + "".join(f"x\t{x}" if x.strip() else x for x in CORPUS.splitlines(True)), "a")
+    config = f"data: {{train: a, {columns}}}\nmodel: {{type: hmm}}\noutput: out"
+    run("train", write(config, "c.yaml"))
+    model, plain = tmp_path / "out", write(CORPUS)
+    assert json.loads(run("evaluate", model, plain, "--json")[1])["f1"] == 1
+    assert run("tag", model, plain, "--format", "conll")[1] == CORPUS
+    assert run("evaluate", model, plain, "--tag-column", "ner")[0] == 2

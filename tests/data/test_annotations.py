@@ -34,6 +34,9 @@ def examined(write):
         {"text": TEXT, "spans": [SPAN], "tokens": TOKENS, "answer": "accept"},
         [{"data": {"body": TEXT}, "annotations": [{"result": [RESULT, {"type": "choices"}]}]}],
         [{"text": TEXT, "ner": [RESULT["value"]], "annotator": 1}],
+        {"text": TEXT, "entities": [{"start": 15, "end": 20, "entity_group": "LOC"}]},
+        {"text": TEXT, "entities": [{"start": 15, "end": 20, "entity": "LOC"}]},
+        {"text": TEXT, "entities": [{"span": [15, 20], "type": "LOC"}]},
         [[TEXT, {"entities": [[15, 20, "LOC"]]}]],
         [TEXT, {"entities": [[15, 20, "LOC"]]}],
         {"text": TEXT, "ents": [], "spans": {"sc": [SPAN]}},
@@ -127,3 +130,26 @@ def test_any_spans_keep_exactly_their_characters_and_the_text_stays_whole(examin
         assert "".join(word for s in found for word in s.words) == "".join(text.split())
         covered = ["".join(s.words[a:b]) for s in found for a, b, _ in find_spans(s.tags)]
         assert covered == [*filter(None, ("".join(text[a:b].split()) for a, b, _ in spans))]
+
+
+@pytest.mark.parametrize(
+    ("before", "start", "findings"),
+    [("😀 😀 ", 4, 0), ("😀 😀 ", 6, 1), ("😀" * 9 + " ", 19, 1), ("a\r\nb\r\n", 4, 1)],
+)
+def test_offsets_may_be_counted_as_in_python_or_in_a_browser(examined, before, start, findings):
+    reading = examined({"text": f"{before}Oslo", "label": [[start, start + 4, "LOC"]]})
+    last = reading.sentences[-1]
+    assert (last.words[-1], last.tags[-1], len(reading.findings)) == ("Oslo", "B-LOC", findings)
+
+
+def test_label_studio_s_flat_export_gives_each_task_s_last_annotation(examined):
+    task = {"text": TEXT, "id": 1, "annotator": 1, "annotation_id": 1}
+    last = task | {"annotation_id": 2, "label": [RESULT["value"]]}
+    reading = examined([task, last, {"text": "Never seen", "id": 2}, {"text": "Hi"}])
+    assert (reading.sentences, len(reading.findings)) == ([*EXPECTED, sentence("Hi")], 2)
+
+
+def test_a_region_with_no_label_is_left_out_and_counted(examined):
+    bare = {"type": "labels", "value": {"start": 0, "end": 9}}
+    reading = examined({"data": {"text": TEXT}, "annotations": [{"result": [bare, RESULT]}]})
+    assert (reading.sentences, len(reading.findings)) == (EXPECTED, 1)

@@ -6,8 +6,10 @@ import pytest
 from neuraltag import DataError, Sentence, read
 from neuraltag.config.data import ReadOptions
 from neuraltag.data import files
-from neuraltag.data.conll import conllu_column, format_sentence
+from neuraltag.data.conll import format_sentence
+from neuraltag.data.conllu import conllu_column
 from neuraltag.data.reading import examine, read_file, stream
+from neuraltag.data.writing import write as write_sentences
 from neuraltag.sentence import MAX_WORDS
 from neuraltag.tags import TagSet, find_spans
 from tests.examples import sentence
@@ -41,6 +43,9 @@ CONLLU = (
         "# sent_id = 1\n" + CLEAN.replace("\t", " x x "),
         "word\ttag\n" + CLEAN.replace("Oslo", "word\ttag\nOslo"),
         "# comment\n#\n" + CLEAN.replace("\t", " "),
+        "#\tsource\t[2009]\t\n1\tAnn\tB-PER\t-\n2\tleft\tO\t-\n\n#\tx\n1\tOslo\tB-LOC\t-\n",
+        "\nAnn|NNP|I-PER left|VBD|O\nOslo|NNP|I-LOC\n",
+        "\tAnn/B-PER left/O\n\n\tOslo/B-LOC\n",
         "B-PER Ann\nO left\n\nB-LOC Oslo\n",
         "Ann NNP B-NP I-PER\nleft VBD B-VP O\n\nOslo NNP B-NP I-LOC\n",
         "1\tAnn\tS-PER\t-\n2\tleft\tO\t-\n\n1\tOslo\tS-LOC\t-\n",
@@ -335,3 +340,41 @@ def test_a_sheet_is_streamed_with_its_sentences(write):
     path = write("sentence\tword\n1\tAnn\n1\tleft\n2\tOslo\n", "data.tsv")
     found = [s.words for part in stream(path, ReadOptions()) for s in part]
     assert found == [["Ann", "left"], ["Oslo"]]
+
+
+def test_an_inline_word_may_hold_the_mark_and_must_have_a_tag(write):
+    assert read(write("1/2/CD of/IN\n")) == [Sentence(["1/2", "of"], ["CD", "IN"])]
+    with pytest.raises(DataError, match="line 2: 'cup' lacks a tag"):
+        read(write("of/IN " * 20 + "\ncup\n"))
+
+
+@pytest.mark.parametrize(
+    "tags", ["B_PER I_PER O", "b-PER i-PER o", "PER-B PER-I O", "PER_B PER_E O"]
+)
+def test_span_tags_that_are_all_spelt_another_way_are_read_and_reported(write, tags):
+    reading = examine(write("".join(f"x {tag}\n" for tag in tags.split())), ReadOptions())
+    assert reading.sentences[0].tags == ["B-PER", "I-PER", "O"]
+    assert [finding.kind for finding in reading.findings] == ["spelling"]
+
+
+def test_a_space_may_be_a_character_with_a_tag(write):
+    assert read(write("北 B-LOC\n  O\n好 O\n"))[0].words == ["北", " ", "好"]
+
+
+def test_the_name_of_a_document_is_not_taken_for_the_words(write):
+    path = write("".join(f"bc/00 0 {n} w{n} NN\n" for n in range(20)))
+    with pytest.raises(DataError, match="Set word_column"):
+        read(path)
+    assert read(path, word_column=3)[0].words[0] == "w0"
+
+
+def test_entities_are_read_from_misc_and_written_back_there(write, tmp_path):
+    text = CONLLU.replace("case\t_\t_", "case\t_\tA=b|name=B-LOC").replace(
+        "root\t_\t_", "root\t_\t{}"
+    )
+    found = read(write(text.format("_")), tag_column="misc.name")
+    assert found[0].tags == ["B-LOC", "O"]
+    assert write_sentences(found, tmp_path / "out.conllu", scheme="bioes") == []
+    assert (tmp_path / "out.conllu").read_text() == text.format("name=O").replace("B-", "S-")
+    with pytest.raises(DataError, match=r"Set tag_column: misc\.name"):
+        read(write(text), tag_column="misc")

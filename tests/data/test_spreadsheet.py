@@ -1,6 +1,8 @@
 import csv
 import io
+import json
 
+import numpy as np
 import pytest
 
 from neuraltag import DataError, Sentence, read
@@ -31,6 +33,8 @@ EXPECTED = [sentence("Ann/B-PER left"), sentence("Oslo/B-LOC")]
         "word,tag\nAnn,B-PER\nleft,O\n,\nOslo,B-LOC\n",
         "Ann;B-PER\nleft;O\n\nOslo;B-LOC\n",
         '"Ann"\t"B-PER"\n"left"\t"O"\n\n"Oslo"\t"B-LOC"\n',
+        "doc,sent,word,tag\na,1,Ann,B-PER\na,1,left,O\nb,1,Oslo,B-LOC\n",
+        "text_id,text,token,tag\n1,Ann left,Ann,B-PER\n1,Ann left,left,O\n2,Oslo,Oslo,B-LOC\n",
         "1\tAnn\tB-PER\n1\tleft\tO\n2\tOslo\tB-LOC\n",
     ],
 )
@@ -67,9 +71,43 @@ def test_documents_and_other_columns_are_kept(write):
         (CLEAN + '2,",O\n2,a,O\n', "line 5: .*quote"),
         (CLEAN + '2,",O\n2,a,O\n2,",O\n', "line 5: .*quote"),
         ("sentence,word,tag\n1,,O\n1,,O\n", "column 1 is empty"),
-        ("text,labels\nAnn left,B-PER O\nin Oslo,O B-LOC\n", "whole sentence"),
+        ("Ann left,B-PER O\nin Oslo,O B-LOC\n", "whole sentence"),
+        ("text,labels\nAnn left,B-PER O\nin Oslo,O\n", "line 3: there are 2 words"),
     ],
 )
 def test_a_bad_sheet_is_refused_with_its_place_and_cause(write, text, message):
     with pytest.raises(DataError, match=message):
         read(write(text, "data.csv"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\nSatz;Wort;Etikett\n1;Ann;B-PER\n1;left;O\n2;Oslo;B-LOC\n",
+        "id,word,tag\n1,Ann,B-PER\n2,left,O\n1,Oslo,B-LOC\n",
+    ],
+)
+def test_excel_s_separator_line_and_numbered_words_are_understood(write, text):
+    assert read(write(text, "data.csv")) == EXPECTED
+
+
+LOC = {"start": 8, "end": 12, "labels": ["LOC"]}
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.tsv"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"id": 0, "tokens": ["it's", "in", "Oslo"], "ner_tags": ["O", "O", "B-LOC"]},
+        {"tokens": np.array(["it's", "in", "Oslo"]), "ner_tags": np.array(["O", "O", "B-LOC"])},
+        {"Sentence #": "Sentence: 1", "Sentence": "it's in Oslo", "Tag": ["O", "O", "B-LOC"]},
+        {"text": "it's in Oslo", "labels": "O O B-LOC"},
+        {"tokens": "it's in Oslo", "labels": "O O B-LOC"},
+        {"text": "its  in Oslo", "label": json.dumps([LOC])},
+    ],
+)
+def test_a_row_may_hold_a_whole_text(write, row, name):
+    text = io.StringIO()
+    csv.writer(text, delimiter="," if "csv" in name else "\t").writerows([row, *[row.values()] * 2])
+    found = read(write(text.getvalue(), name))
+    assert [(s.words[1:], s.tags) for s in found] == [(["in", "Oslo"], ["O", "O", "B-LOC"])] * 2
