@@ -29,7 +29,7 @@ def reading_options(given: Mapping[str, Any], model: Tagger | None) -> ReadOptio
     remembered = model.manifest.model_dump(include={"columns"})["columns"] if model else {}
     given = {key: value for key, value in given.items() if value is not None}
     checked = validate(ReadOptions, remembered | given, "the options")
-    return Hinted(**dict(checked), hints=remembered.keys() - given.keys())
+    return Hinted(**dict(checked), hints=frozenset(remembered.keys() - given.keys()))
 
 
 def read_gold(data: Source, options: ReadOptions, split: str | None) -> list[Sentence]:
@@ -67,7 +67,9 @@ def read_predictions(
     if isinstance(source, str | PathLike):
         path, own = Path(source).expanduser(), reading_options({"tag_column": column}, None)
         if column is None:
-            own = Hinted(tag_column=_where_tag_writes(path, gold, options), hints={"tag_column"})
+            own = Hinted(
+                tag_column=_where_tag_writes(path, gold, options), hints=frozenset(["tag_column"])
+            )
         try:
             source = _read(path, own)
         except DataError as error:

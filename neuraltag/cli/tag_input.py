@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from io import BufferedReader
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -63,7 +63,8 @@ def _read_whole(path: Path, options: ReadOptions) -> list[Record] | None:
     head = _peek(path, encoding) if suffix in (".json", ".csv", ".tsv") else ""
     if suffix == ".json" and head.lstrip().startswith(("[", "{\n")):
         return json_records.parse(read_text(path, encoding), str(path))
-    if suffix in (".csv", ".tsv") and sheet_records.holds_records(head.split("\n"), options):
+    top = head.split("\n") if suffix in (".csv", ".tsv") else []
+    if sheet_records.holds_records(top, options) or sheet_records.has_texts(top, options):
         return sheet_records.read([*read_lines(path, encoding)], str(path), options)
     return None
 
@@ -86,7 +87,7 @@ def _peek(path: Path, encoding: str) -> str:
         return cast(BufferedReader, sys.stdin.buffer).peek().decode("utf-8-sig", "ignore")
     if not path.is_file():  # a named pipe can be opened only once
         return ""
-    return "\n".join([*next(read_bursts(path, encoding), [])[:100], ""])
+    return "\n".join([*islice(read_lines(path, encoding), 100), ""])
 
 
 def _read_records(path: Path, encoding: str, keys: list[str]) -> Iterator[list[Item]]:

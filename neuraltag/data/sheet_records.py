@@ -15,6 +15,7 @@ from neuraltag.data.spreadsheet import check_row, find_layout, split_rows
 from neuraltag.data.table import TAG_HEADINGS, WORD_HEADINGS, Record, are_phrases, heading
 
 _TEXT_HEADINGS = ["text", "sentence"]
+_ONE_WORD = {"word", "token", "form"}  # headings
 _SAMPLE, _LONGEST = 100, 10_000  # lines, and characters of each
 
 # Python parts a list's items with commas, and NumPy with spaces alone.
@@ -24,14 +25,8 @@ _LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM.pattern})[,\s]*+)*+\]")
 
 def holds_records(lines: Sequence[str], options: ReadOptions) -> bool:
     """Whether its first rows have phrases or lists for their words, or lists for their tags."""
-    layout = find_layout(lines[:_SAMPLE], options.separator)
-    top = (line[:_LONGEST] for line in lines[layout.header or 0 : _SAMPLE])
-    try:  # the sample may end inside a cell, which `split_rows` would refuse
-        names, *rows = filter(None, csv.reader(top, delimiter=layout.separator))
-    except (csv.Error, ValueError):
-        return False
-    cells = dict(zip(map(heading, names), zip_longest(*rows, fillvalue=""), strict=False))
-    if cells.keys() & {"word", "token", "form"} and options.word_column is None:
+    cells = _top_columns(lines, options)
+    if cells.keys() & _ONE_WORD and options.word_column is None:
         return False
     kinds = [{heading(str(options.word_column))}, {"words", "tokens"}, {"text"}, {"sentence"}]
     words = next(filter(None, (kind & cells.keys() for kind in kinds)), set[str]())
@@ -39,6 +34,24 @@ def holds_records(lines: Sequence[str], options: ReadOptions) -> bool:
     if any(first and isinstance(first, list) and type(first[0]) is not int for first in firsts):
         return True  # but [1] may be a word
     return any(are_phrases(cells[name]) for name in words)
+
+
+def has_texts(lines: Sequence[str], options: ReadOptions) -> bool:
+    """Whether a column has phrases, under whatever heading, and none is known to have words."""
+    cells = _top_columns(lines, options)
+    has_words = options.word_column is not None or cells.keys() & _ONE_WORD
+    return len(cells) > 1 and not has_words and any(map(are_phrases, cells.values()))
+
+
+def _top_columns(lines: Sequence[str], options: ReadOptions) -> dict[str, Sequence[str]]:
+    """The first cells under each heading. They may end in an open quote: nothing is checked."""
+    layout = find_layout(lines[:_SAMPLE], options.separator)
+    top = (line[:_LONGEST] for line in lines[layout.header or 0 : _SAMPLE])
+    try:
+        names, *rows = filter(None, csv.reader(top, delimiter=layout.separator))
+    except (csv.Error, ValueError):
+        return {}
+    return dict(zip(map(heading, names), zip_longest(*rows, fillvalue=""), strict=False))
 
 
 def read(lines: Sequence[str], path: str, options: ReadOptions) -> list[Record]:

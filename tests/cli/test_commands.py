@@ -190,6 +190,7 @@ def test_a_mistake_exits_2_with_one_message(run, model, config, write):
         (["tag", model, write('\n{"text": "a', "a.jsonl")], "line 2: this is not JSON"),
         (["tag", model, write('{"text": null}', "b.jsonl")], "line 1: expected an object"),
         (["tag", model, write("[" * 99_999, "c.json")], "line 1: the JSON is nested"),
+        (["tag", model, write("id,review\n1,in Oslo", "d.csv")], "--word-column"),
         (["tag", model, write("", "d.xlsx")], "Save it as CSV"),
         (["tag", model, "--n-best", "2", "--format", "conll"], "Use jsonl"),
     ]:
