@@ -1,0 +1,1 @@
+"""From a torch model to a folder that tags without torch."""

@@ -1,0 +1,96 @@
+"""A torch model's own code, as ONNX graphs for batches of any size."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import onnx_ir as ir
+import torch
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+from torch import Tensor, nn
+
+from neuraltag.encoders.features import join
+from neuraltag.errors import ModelError
+from neuraltag.export.operators import StandIns
+from neuraltag.exported.emitter import feature_sums
+from neuraltag.exported.folder import READER, SCORER
+from neuraltag.features.base import word_mask
+from neuraltag.model import Model
+from neuraltag.sentence import Sentence
+from neuraltag.tagger import Tagger
+
+OPSET = 20  # the first with GELU
+Tensors = dict[str, Tensor]
+
+
+@torch.no_grad()
+def trace(model: Model, source: Tagger, example: list[Sentence]) -> dict[str, ir.Model]:
+    """The graphs that `Emitter` runs, by file name. The example's sizes must be above 1."""
+    encoder: Any = model.eval().encoder
+    inputs, mask = source.featurizer(example), torch.from_numpy(word_mask(example))
+    if model.config.type == "features":
+        inputs = feature_sums(source.weights.features, inputs)
+    tensors = {name: torch.from_numpy(array) for name, array in inputs.items()}
+
+    def scorer(score: Callable[..., Tensor]) -> ir.Model:
+        def emit(mask: Tensor, **others: Tensor) -> Tensor:
+            return model.emissions(score(**others), mask)
+
+        return _graph(model, emit, tensors | {"mask": mask})
+
+    if model.config.type != "transformer":
+        return {SCORER: scorer(_score_sums if model.config.type == "features" else encoder)}
+    pieces, read = tensors.pop("pieces"), partial(encoder.read, attention_mask=None)
+    del tensors["attention_mask"]  # an exported reader is never given padding
+    tensors["states"] = read(pieces)
+    encoder.network.config._attn_implementation = "eager"  # the form that OpenVINO fuses
+    return {READER: _graph(model, read, {"pieces": pieces}), SCORER: scorer(encoder.score)}
+
+
+def _score_sums(sums: Tensor, pair_sums: Tensor | None = None) -> Tensor:
+    return sums.clone() if pair_sums is None else join(sums, pair_sums)
+
+
+class _Part(nn.Module):
+    """The exporter wants a module that owns the weights."""
+
+    def __init__(self, model: Model, function: Callable[..., Tensor]) -> None:
+        super().__init__()
+        self.model, self.function = model, function
+
+    def forward(self, given: Tensors) -> Tensor:
+        with StandIns():
+            return self.function(**given)
+
+
+def _graph(model: Model, function: Callable[..., Tensor], example: Tensors) -> ir.Model:
+    sizes = {name: [torch.export.Dim.AUTO] * tensor.ndim for name, tensor in example.items()}
+    try:
+        with _quiet():
+            part = _Part(model, function).eval()
+            program = torch.export.export(part, (example,), dynamic_shapes=(sizes,))
+            converted = torch.onnx.export(
+                program, input_names=list(example), opset_version=OPSET, verbose=False
+            )
+    except Exception as error:  # torch and its exporter share no base class
+        reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        raise ModelError(
+            f"torch cannot write this network as ONNX: {reason:.200}. Use the model as it is."
+        ) from error
+    assert converted is not None
+    return ClearMetadataAndDocStringPass()(converted.model).model  # which holds local paths
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The exporter warns of its own insides, and of packages that it does not need."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(before)

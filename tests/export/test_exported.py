@@ -1,0 +1,73 @@
+import json
+import multiprocessing
+import pickle
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import neuraltag
+from neuraltag import ConfigError, ModelError
+from tests.examples import SENTENCES
+from tests.export.conftest import BERT
+
+WORDS = [sentence.words for sentence in SENTENCES]
+
+
+@pytest.fixture
+def folder(exported, tmp_path):
+    return shutil.copytree(exported(BERT)[1], tmp_path / "moved")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[: len(data) // 2], lambda data: data[:-1] + b"?", pickle.dumps, None],
+    ids=["truncated", "altered", "pickle", "missing"],
+)
+def test_damage_to_any_file_is_refused_by_its_name(folder, damage):
+    for path in set(folder.iterdir()) - {folder / "README.md"}:
+        whole = path.read_bytes()
+        path.write_bytes(damage(whole)) if damage else path.unlink()
+        with pytest.raises(ModelError, match=path.name):
+            neuraltag.load(folder)
+        path.write_bytes(whole)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format_version": 99}, "Upgrade"), ({"tags": ["O", "B-PER", "I-PER"]}, "lists 3 tags")],
+)
+def test_a_manifest_that_does_not_fit_is_refused(folder, change, message):
+    path = folder / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(ModelError, match=message):
+        neuraltag.load(folder)
+
+
+def test_a_gpu_is_refused(folder):
+    with pytest.raises(ConfigError, match="runs on the CPU"):
+        neuraltag.load(folder, device="cuda")
+
+
+def test_a_tagger_outlives_its_folder_and_can_be_pickled(exported, folder):
+    tagger = neuraltag.load(folder)
+    shutil.rmtree(folder)
+    assert pickle.loads(pickle.dumps(tagger)).tag(WORDS) == exported(BERT)[0].tag(WORDS)
+
+
+def test_threads_can_share_a_tagger(exported):
+    tagger, batches = exported(BERT)[0], [WORDS[start:] for start in range(0, 36, 3)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(tagger.tag, batches)) == list(map(tagger.tag, batches))
+
+
+def test_a_tagger_that_has_run_works_in_a_forked_process(exported):
+    tagger, _ = exported(BERT)
+    expected = tagger.tag(WORDS)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(tagger.tag(WORDS) != expected), daemon=True
+    )
+    child.start()
+    child.join(200)
+    assert child.exitcode == 0
