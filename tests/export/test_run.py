@@ -12,7 +12,7 @@ from neuraltag.data.conll import format_sentence
 from neuraltag.encoders.hmm import HMM
 from neuraltag.export import judging, run
 from neuraltag.export.run import export
-from tests.cli.test_commands import run as command  # noqa: F401
+from tests.cli.conftest import run as command  # noqa: F401
 from tests.examples import SENTENCES, config_for
 from tests.export.conftest import BERT
 
