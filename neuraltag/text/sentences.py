@@ -43,7 +43,7 @@ class SentenceCutter:
             ends = False
             if not match[0].isprintable() and (breaks := len(f"{match[0]}.".splitlines()) - 1):
                 wrapped = wrapped or _shortest_wrapped_line(text)
-                # Lower case after a break shows wrapping, but not after a stop, or among long lines.
+                # Lower case after a break shows wrapping, but not after a stop or among long lines.
                 may_wrap = self._capitals and wrapped < inf and text[mark] in _BREAKS
                 goes_on = mark - line >= wrapped or (may_wrap and text[end].islower())
                 ends = breaks > 1 or not goes_on
