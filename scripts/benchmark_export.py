@@ -18,7 +18,7 @@ import neuraltag
 from neuraltag.export.run import export
 from neuraltag.manifest import Manifest
 
-SENTENCES, FOR_PIPELINE, ROUNDS = 400, 40, 5
+SENTENCES, FOR_PIPELINE, ROUNDS = 400, 40, 4
 
 
 def take_turns(calls: dict[str, peers.Call], rounds: int) -> dict[str, list[float]]:
@@ -46,10 +46,15 @@ def speed(cache: Path, sentences: peers.Words, students: list[Path]) -> None:
         encoder: peers.encoder(cache, sentences, *best["encoder"]),
         "neuraltag int8": piping(cache / "int8", sentences),
     } | {student.name: piping(student, sentences) for student in students}
+    first = take_turns(calls, 1)
+    # Each of OpenVINO's streams compiles kernels for each shape of batch, when it first meets it.
+    take_turns({name: call for name, call in calls.items() if name != pipeline}, 2)
+    words = {name: sum(map(len, few if name == pipeline else sentences)) for name in calls}
     rates = {
-        name: [sum(map(len, few if name == pipeline else sentences)) / turn for turn in turns]
-        for name, turns in take_turns(calls, 1 + ROUNDS).items()
+        name: [words[name] / turn for turn in first[name] + turns]
+        for name, turns in take_turns(calls, ROUNDS).items()
     }
+    print({name: [round(rate) for rate in turns] for name, turns in rates.items()}, file=sys.stderr)
     warm = {name: statistics.median(turns[1:]) for name, turns in rates.items()}
     print("| System | Words/s | In the first pass | Against the pipeline | Against the encoder |")
     print("|---|---|---|---|---|")

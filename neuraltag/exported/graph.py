@@ -15,8 +15,10 @@ from neuraltag.chain.scores import Array
 from neuraltag.errors import ModelError
 from neuraltag.features.base import Inputs
 
-# Left alone, OpenVINO computes in 16 bits where it can, and ties its threads to cores.
-_SETTINGS = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+_SETTINGS = {
+    "INFERENCE_PRECISION_HINT": "f32",  # or else 16 bits, where the CPU has them
+    "CPU_RUNTIME_CACHE_CAPACITY": 512,  # kernels. Each shape of batch adds megabytes of them.
+}
 _CONVERTER = "openvino.tools.ovc"
 _PROCESS = os.getpid()
 _ENOUGH_BATCHES = max(4, (os.cpu_count() or 1) // 2)
@@ -77,15 +79,14 @@ class Graph:
 
     @cached_property
     def _on_all_cores(self) -> Any:
-        return self._compile("LATENCY")
+        return self._compile(PERFORMANCE_HINT="LATENCY", ENABLE_CPU_PINNING=False)
 
     @cached_property
     def _side_by_side(self) -> Any:
-        return self._compile("THROUGHPUT")
+        return self._compile(PERFORMANCE_HINT="THROUGHPUT")
 
-    def _compile(self, aim: str) -> Any:
-        settings = _SETTINGS | {"PERFORMANCE_HINT": aim}
-        return runtime().Core().compile_model(self._model, "CPU", settings)
+    def _compile(self, **settings: object) -> Any:
+        return runtime().Core().compile_model(self._model, "CPU", _SETTINGS | settings)
 
     def _used(self, inputs: Inputs) -> Inputs:
         return {name: inputs[name] for name in self._names}
