@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from neuraltag.chain.layer import CRF
     from neuraltag.data.reading import read
     from neuraltag.data.writing import write
+    from neuraltag.exporting.run import export
     from neuraltag.loading import load
     from neuraltag.metrics import Scores
     from neuraltag.tagger import Tagger
@@ -32,6 +33,7 @@ __all__ = [
     "Tagging",
     "analyse",
     "check",
+    "export",
     "load",
     "read",
     "train",
@@ -44,6 +46,7 @@ _MODULES = {
     "Tagger": "tagger",
     "analyse": "analysis.comparing",
     "check": "audit.report",
+    "export": "exporting.run",
     "load": "loading",
     "read": "data.reading",
     "train": "training.run",

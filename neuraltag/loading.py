@@ -1,5 +1,6 @@
 """From a model's folder or Hub id to a Tagger. Torch is imported only if the model needs it."""
 
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
@@ -55,6 +56,11 @@ def open_tagger(name: Name, device: str, precision: Precision = "auto") -> Tagge
         from neuraltag.exported import open_exported
 
         return open_exported(manifest, folder, device)
+    if not find_spec("torch"):
+        raise ModelError(
+            f"{name} needs torch, which is not installed. Give a folder that `neuraltag export` "
+            "wrote, or install everything, in a clone: pip install ."
+        )
 
     from neuraltag.inference import make_tagger
     from neuraltag.model import choose_device

@@ -15,7 +15,7 @@ from pathlib import Path
 import export_peers as peers
 
 import neuraltag
-from neuraltag.export.run import export
+from neuraltag.exporting.run import export
 from neuraltag.manifest import Manifest
 
 SENTENCES, FOR_PIPELINE, ROUNDS = 400, 40, 4

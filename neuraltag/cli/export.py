@@ -24,7 +24,7 @@ def export(
     **options: Any,
 ) -> None:
     """Write a model as a folder that tags without torch."""
-    from neuraltag.export import run
+    from neuraltag.exporting import run
 
     facts = run.export(model, output, int8=int8, data=data, overwrite=overwrite, **options)
     for name, value in facts.items():

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding
 
 from neuraltag.config.models import TransformerConfig
-from neuraltag.encoders import pretrained
+from neuraltag.encoders import packing, pretrained
 from neuraltag.encoders.base import NeuralEncoder, Recipe
 from neuraltag.encoders.bfloat16 import NarrowLinear
 from neuraltag.encoders.dropout import Dropout
@@ -85,7 +85,9 @@ class Transformer(NeuralEncoder):
     def forward(
         self, pieces: Tensor, attention_mask: Tensor, first_pieces: Tensor, piece_counts: Tensor
     ) -> Tensor:
-        if self.featurizer.is_padding_read or (pieces.is_cpu and not self.training):
+        if self.network.config._attn_implementation == packing.ATTENTION:
+            states = self._read_packed(pieces, attention_mask.bool())
+        elif self.featurizer.is_padding_read or (pieces.is_cpu and not self.training):
             states = torch.zeros(
                 *pieces.shape, self.network.config.hidden_size, device=pieces.device
             )
@@ -97,12 +99,22 @@ class Transformer(NeuralEncoder):
             states = torch.cat([*map(self.read, pieces.split(most), attention_mask.split(most))])
         return self.score(states, first_pieces, piece_counts)
 
-    def read(self, pieces: Tensor, attention_mask: Tensor) -> Tensor:
+    def _read_packed(self, pieces: Tensor, live: Tensor) -> Tensor:
+        running, states = pieces[live], torch.zeros(*pieces.shape, self.network.config.hidden_size)
+        shares = packing.pack(live.sum(1).tolist(), _first_position(self.network.base_model))
+        states[live] = torch.cat(
+            [self.read(running[None, at], None, **how)[0] for at, how in shares]
+        )
+        return states
+
+    def read(self, pieces: Tensor, attention_mask: Tensor | None, **others: Any) -> Tensor:
         """The state of each piece: [R, L, width]."""
         with (
             torch.autocast(pieces.device.type, torch.bfloat16) if self.is_narrow else nullcontext()
         ):
-            states: Tensor = self.network(input_ids=pieces, attention_mask=attention_mask)[0]
+            states: Tensor = self.network(
+                input_ids=pieces, attention_mask=attention_mask, **others
+            )[0]
         return states.float()
 
     def score(self, states: Tensor, first_pieces: Tensor, piece_counts: Tensor) -> Tensor:
@@ -127,7 +139,10 @@ class Transformer(NeuralEncoder):
         return weight[rows], bias[rows]
 
     def prepare_to_tag(self, device: torch.device, bfloat16: bool) -> None:
-        self.network.config._attn_implementation = self._usual_attention
+        config = self.network.config
+        may_pack = device.type == "cpu" and config.model_type in packing.FAMILIES
+        is_packed = may_pack and not getattr(config, "is_decoder", False)
+        config._attn_implementation = packing.ATTENTION if is_packed else self._usual_attention
         if bfloat16:
             self.is_narrow = True
             _replace_modules(self.network, nn.Linear, NarrowLinear)
@@ -181,11 +196,16 @@ def _replace_modules(
 
 
 def _positions(network: Any) -> int:
-    """How many pieces the network can place. RoBERTa counts from after its padding id."""
+    """How many pieces the network can place."""
     positions = getattr(network.config, "max_position_embeddings", 0)
+    return int(positions - _first_position(network)) if positions > 0 else 2**31
+
+
+def _first_position(network: Any) -> int:
+    """RoBERTa counts from after its padding id."""
     table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
-    padding = getattr(table, "padding_idx", None)
-    return int(positions - (0 if padding is None else padding + 1)) if positions > 0 else 2**31
+    padding: int | None = getattr(table, "padding_idx", None)
+    return 0 if padding is None else padding + 1
 
 
 ENCODER = Transformer

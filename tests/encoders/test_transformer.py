@@ -10,7 +10,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 import neuraltag
 from neuraltag import ConfigError, ModelError, Sentence
 from neuraltag.config.models import TransformerConfig
-from neuraltag.encoders import pretrained
+from neuraltag.encoders import packing, pretrained
 from neuraltag.encoders.dropout import Dropout
 from neuraltag.encoders.transformer import Transformer
 from neuraltag.features.base import word_mask
@@ -85,6 +85,22 @@ def test_a_saved_architecture_cannot_name_code_to_run(tiny_encoder):
 
 def emissions(encoder, sentences):
     return encoder(**{key: torch.from_numpy(a) for key, a in encoder.featurizer(sentences).items()})
+
+
+@pytest.mark.parametrize("family", sorted(packing.FAMILIES))
+def test_packed_windows_score_as_padded_ones_do(tiny_encoder, family, monkeypatch):
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = AutoConfig.for_model(family, vocab_size=29_000, initializer_range=0.5, **sizes)
+    settings = TransformerConfig(type="transformer")
+    featurizer = create(tiny_encoder()).featurizer
+    encoder = Transformer(settings, featurizer, AutoModel.from_config(config), num_tags=3).eval()
+    batch = [*SENTENCES[::2], Sentence(["Oslo"]), Sentence(["in", "unbelievably"] * 90)]
+    live = torch.from_numpy(word_mask(batch))
+    padded = emissions(encoder, batch)[live]
+    encoder.prepare_to_tag(torch.device("cpu"), bfloat16=False)
+    monkeypatch.setattr(packing, "PIECES_FOR_A_THREAD", 50)
+    assert encoder.network.config._attn_implementation == packing.ATTENTION
+    torch.testing.assert_close(emissions(encoder, batch)[live], padded, atol=1e-3, rtol=0)
 
 
 def test_mean_pooling_is_the_mean_of_a_words_pieces(tiny_encoder):

@@ -14,9 +14,9 @@ from torch import Tensor, nn
 
 from neuraltag.encoders.features import join
 from neuraltag.errors import ModelError
-from neuraltag.export.operators import StandIns
 from neuraltag.exported.emitter import feature_sums
 from neuraltag.exported.folder import READER, SCORER
+from neuraltag.exporting.operators import StandIns
 from neuraltag.features.base import word_mask
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence

@@ -8,9 +8,9 @@ import onnx_ir as ir
 from onnx_ir.passes.common import NameFixPass, RemoveUnusedNodesPass
 
 from neuraltag.chain.scores import Array
-from neuraltag.export.rounding import TINY, Rounding, round_rows, roundings
 from neuraltag.exported.emitter import read_windows
 from neuraltag.exported.graph import Graph
+from neuraltag.exporting.rounding import TINY, Rounding, round_rows, roundings
 from neuraltag.features.base import Inputs
 
 Ways = dict[str, list[tuple[Rounding, float]]]  # by the name of an activation

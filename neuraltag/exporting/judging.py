@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from neuraltag.export.checking import sample
+from neuraltag.exporting.checking import sample
 from neuraltag.sentence import Sentence
 from neuraltag.tagger import Tagger
 

@@ -6,10 +6,10 @@ import numpy as np
 import onnx_ir as ir
 import pytest
 
-from neuraltag.export.checking import sample
-from neuraltag.export.quantising import choose, quantise
-from neuraltag.export.rounding import roundings
 from neuraltag.exported.graph import Graph
+from neuraltag.exporting.checking import sample
+from neuraltag.exporting.quantising import choose, quantise
+from neuraltag.exporting.rounding import roundings
 from tests.examples import SENTENCES
 
 RANDOM = np.random.default_rng(0)

@@ -3,7 +3,7 @@ import functools
 import pytest
 
 import neuraltag
-from neuraltag.export.run import export
+from neuraltag.exporting.run import export
 
 BERT = "bert pooling=mean lstm_size=8 context=4"
 

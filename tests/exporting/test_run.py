@@ -4,17 +4,17 @@ import shutil
 
 import numpy as np
 import pytest
+from tests.exporting.conftest import BERT
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import neuraltag
 from neuraltag import ConfigError, ModelError, Sentence
 from neuraltag.data.conll import format_sentence
 from neuraltag.encoders.hmm import HMM
-from neuraltag.export import judging, run
-from neuraltag.export.run import export
+from neuraltag.exporting import judging, run
+from neuraltag.exporting.run import export
 from tests.cli.conftest import run as command  # noqa: F401
 from tests.examples import SENTENCES, config_for
-from tests.export.conftest import BERT
 
 AWKWARD = [
     ["Ann", "\u200b", "", "[SEP]", "Oslo"],

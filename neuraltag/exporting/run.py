@@ -30,7 +30,7 @@ def export(
     if not all(map(find_spec, ["torch", "onnxscript", "openvino"])):
         raise ModelError('Exporting needs an extra. In a clone, run: pip install ".[export]"')
     from neuraltag.card import write_card
-    from neuraltag.export.writing import write_checked
+    from neuraltag.exporting.writing import write_checked
     from neuraltag.inference import make_tagger
     from neuraltag.staging import staging
 

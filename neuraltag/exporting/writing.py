@@ -12,12 +12,12 @@ from typing import Any
 import onnx_ir as ir
 
 from neuraltag.errors import ModelError
-from neuraltag.export.checking import EXAMPLE, check_same, made_up, sample
-from neuraltag.export.judging import Judge
-from neuraltag.export.quantising import calibrate, choose, quantise
-from neuraltag.export.tracing import trace
 from neuraltag.exported.folder import READER, SCORER, open_exported, save_beside_graphs
 from neuraltag.exported.graph import Graph
+from neuraltag.exporting.checking import EXAMPLE, check_same, made_up, sample
+from neuraltag.exporting.judging import Judge
+from neuraltag.exporting.quantising import calibrate, choose, quantise
+from neuraltag.exporting.tracing import trace
 from neuraltag.features.base import Featurizer
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence
