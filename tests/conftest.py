@@ -101,6 +101,8 @@ def trained(tmp_path_factory, tiny_encoder):
                 model.update([option.split("=") if "=" in option else ("head", option)])
         folder = tmp_path_factory.mktemp("trained") / "model"
         rate = {"learning_rate": 0.01} if kind in FAMILIES else {}
+        if "lstm_size" in model:
+            rate["head_learning_rate"] = 0.03
         config = config_for(model, epochs=8, batch_size=8, **rate)
         config["data"]["test"] = SENTENCES
         return neuraltag.train(config | {"output": folder}), folder

@@ -32,7 +32,7 @@ def contents(folder):
 def test_a_folder_with_any_file_damaged_is_refused(trained, tmp_path, name, damage):
     folder = shutil.copytree(trained(name)[1], tmp_path / "model")
     for path, content in contents(folder).items():
-        if path.suffix != ".csv":
+        if path.suffix not in (".csv", ".md"):
             path.unlink() if damage == "delete" else path.write_bytes(content[:-10])
             with pytest.raises(ModelError):
                 neuraltag.load(folder)

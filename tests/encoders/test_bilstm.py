@@ -70,7 +70,7 @@ def test_batches_for_tagging_are_bounded_by_positions_and_padding(encoder):
 
 
 def test_bfloat16_gives_the_same_tags_can_be_pickled_and_spares_the_model(trained, monkeypatch):
-    monkeypatch.setattr(inference, "has_bfloat16", lambda device: True)
+    monkeypatch.setattr("neuraltag.model.has_bfloat16", lambda device: True)
     model = restore(trained("bilstm")[1])
     narrow = inference.make_tagger(model)
     assert {weights.dtype for weights in model.state_dict().values()} <= {torch.float32, torch.bool}

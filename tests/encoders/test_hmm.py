@@ -168,7 +168,7 @@ def test_raw_text_teaches_a_supervised_start_new_words():
         ({"states": 3}, {}, "needs unlabelled"),
         ({}, {"unlabelled": ["a"]}, "or model.states"),
         ({"order": 2, "states": 2}, {"unlabelled": ["a"]}, "from tags alone"),
-        ({"type": "bilstm"}, {"corpus": "sample", "unlabelled": ["a"]}, "Only type: hmm"),
+        ({"type": "bilstm"}, {"corpus": "sample", "unlabelled": ["a"]}, "or type: hmm"),
         ({"order": 2}, {"train": [Sentence(["a"] * 51, [*map(str, range(51))])]}, "limit is 2,550"),
     ],
 )

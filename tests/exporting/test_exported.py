@@ -6,11 +6,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tests.exporting.conftest import BERT
 
 import neuraltag
 from neuraltag import ConfigError, ModelError
 from tests.examples import SENTENCES
+from tests.exporting.conftest import BERT
 
 WORDS = [sentence.words for sentence in SENTENCES]
 

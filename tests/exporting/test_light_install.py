@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
-from tests.exporting.conftest import BERT
 
 import neuraltag
 from neuraltag.data.conll import format_sentence
 from tests.examples import SENTENCES
+from tests.exporting.conftest import BERT
 
 ROOT = Path(__file__).parents[2]
 

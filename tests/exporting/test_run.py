@@ -4,7 +4,6 @@ import shutil
 
 import numpy as np
 import pytest
-from tests.exporting.conftest import BERT
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import neuraltag
@@ -15,6 +14,7 @@ from neuraltag.exporting import judging, run
 from neuraltag.exporting.run import export
 from tests.cli.conftest import run as command  # noqa: F401
 from tests.examples import SENTENCES, config_for
+from tests.exporting.conftest import BERT
 
 AWKWARD = [
     ["Ann", "\u200b", "", "[SEP]", "Oslo"],
