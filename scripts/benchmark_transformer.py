@@ -102,7 +102,7 @@ def time_tagging(name: str, sentences: list[Sentence]) -> dict[str, float]:
     """From strings to entities, on both sides."""
     texts, tagger = [" ".join(sentence.words) for sentence in sentences], neuraltag.load(name)
     pipeline = transformers.pipeline("token-classification", name, aggregation_strategy="first")
-    tagger(texts[0]), pipeline(texts[0])
+    list(tagger.pipe(texts[:40])), pipeline(texts[:40])  # to warm up
     runs = {
         "neuraltag": lambda: list(tagger.pipe(texts)),
         "neuraltag, a sentence at a time": lambda: list(map(tagger, texts)),

@@ -3,7 +3,10 @@
 Only attention looks across pieces, so only it must know where the windows end.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -16,23 +19,47 @@ from transformers import AttentionInterface
 # Others have local attention or relative positions, or are untested. They would fail silently.
 FAMILIES = {"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"}
 ATTENTION = "within_windows"
-PIECES_FOR_A_THREAD = 384  # fewer multiply slowly, and more fall out of the cache
+SMALLEST_SHARE, LARGEST_SHARE = 192, 640  # pieces. Fewer multiply slowly; more leave the cache
 
 
-def pack(lengths: list[int], first_position: int) -> Iterator[tuple[slice, dict[str, Any]]]:
-    """Equal shares of the running pieces, each with the network's arguments for it."""
+def read_packed(
+    read: Callable[..., Tensor], pieces: Tensor, lengths: list[int], first_position: int
+) -> Tensor:
+    """The state of each of the running pieces, which make windows of these lengths."""
     bounds = np.cumsum([0, *lengths])
-    shares = -(-bounds[-1] // (PIECES_FOR_A_THREAD * torch.get_num_threads()))
-    cuts = np.unique(bounds.searchsorted(np.linspace(0, bounds[-1], shares + 1)))
-    for first, stop in pairwise(cuts.tolist()):
-        own = lengths[first:stop]
-        positions = np.arange(bounds[first], bounds[stop]) - np.repeat(bounds[first:stop], own)
+
+    @torch.inference_mode()
+    def read_share(windows: tuple[int, int]) -> Tensor:
+        first, stop = windows
+        own, places = lengths[first:stop], np.arange(bounds[first], bounds[stop])
+        positions = places - np.repeat(bounds[first:stop], own) + first_position
         runs = [(len(list(equals)), length) for length, equals in groupby(own)]
-        arguments = {
-            "position_ids": torch.from_numpy(positions + first_position)[None],
-            "runs": runs,
-        }
-        yield slice(bounds[first], bounds[stop]), arguments
+        row, position_ids = pieces[places][None], torch.from_numpy(positions)[None]
+        return read(row, None, position_ids=position_ids, runs=runs)[0]
+
+    threads = torch.get_num_threads()
+    count = threads * math.ceil(len(pieces) / (threads * LARGEST_SHARE))
+    if len(pieces) < threads * SMALLEST_SHARE:
+        count = 1
+    cuts = np.unique(bounds.searchsorted(np.linspace(0, len(pieces), count + 1)))
+    shares = list(pairwise(cuts.tolist()))
+    with _a_core_each(threads) if len(shares) >= threads > 1 else nullcontext(map) as each:
+        return torch.cat(list(each(read_share, shares)))
+
+
+@contextmanager
+def _a_core_each(threads: int) -> Iterator[Any]:
+    """A `map` whose calls run side by side. Cores that share one call wait for each other often."""
+
+    def use_one_core() -> None:
+        torch.get_num_threads()  # a thread's first call sets its count, and would undo ours
+        torch.set_num_threads(1)
+
+    try:
+        with ThreadPoolExecutor(threads, initializer=use_one_core) as pool:
+            yield pool.map
+    finally:
+        torch.set_num_threads(threads)  # which is also what new threads start with
 
 
 def _within_windows(

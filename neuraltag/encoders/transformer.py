@@ -100,11 +100,9 @@ class Transformer(NeuralEncoder):
         return self.score(states, first_pieces, piece_counts)
 
     def _read_packed(self, pieces: Tensor, live: Tensor) -> Tensor:
-        running, states = pieces[live], torch.zeros(*pieces.shape, self.network.config.hidden_size)
-        shares = packing.pack(live.sum(1).tolist(), _first_position(self.network.base_model))
-        states[live] = torch.cat(
-            [self.read(running[None, at], None, **how)[0] for at, how in shares]
-        )
+        states = torch.zeros(*pieces.shape, self.network.config.hidden_size)
+        first = _first_position(self.network.base_model)
+        states[live] = packing.read_packed(self.read, pieces[live], live.sum(1).tolist(), first)
         return states
 
     def read(self, pieces: Tensor, attention_mask: Tensor | None, **others: Any) -> Tensor:

@@ -14,7 +14,7 @@ from neuraltag.features.base import Featurizer, Inputs, distinct_words, pad, wor
 from neuraltag.features.batching import batch_by_size
 from neuraltag.sentence import Sentence
 
-TAGGED_AT_ONCE = 16_384  # pieces
+TAGGED_AT_ONCE = 8192  # pieces
 
 
 class Window(NamedTuple):

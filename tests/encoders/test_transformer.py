@@ -1,6 +1,7 @@
 import copy
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import safetensors.torch
@@ -98,9 +99,13 @@ def test_packed_windows_score_as_padded_ones_do(tiny_encoder, family, monkeypatc
     live = torch.from_numpy(word_mask(batch))
     padded = emissions(encoder, batch)[live]
     encoder.prepare_to_tag(torch.device("cpu"), bfloat16=False)
-    monkeypatch.setattr(packing, "PIECES_FOR_A_THREAD", 50)
+    monkeypatch.setattr(packing, "SMALLEST_SHARE", 1)
+    monkeypatch.setattr(packing, "LARGEST_SHARE", 50)
+    threads = torch.get_num_threads()
     assert encoder.network.config._attn_implementation == packing.ATTENTION
     torch.testing.assert_close(emissions(encoder, batch)[live], padded, atol=1e-3, rtol=0)
+    assert torch.get_num_threads() == ThreadPoolExecutor().submit(torch.get_num_threads).result()
+    assert torch.get_num_threads() == threads
 
 
 def test_mean_pooling_is_the_mean_of_a_words_pieces(tiny_encoder):
