@@ -1,7 +1,6 @@
 """One model for short and long texts at once."""
 
 import asyncio
-import threading
 from bisect import bisect_left
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
@@ -31,8 +30,6 @@ class Lanes:
     """
 
     def __init__(self, tagger: Tagger) -> None:
-        if tagger.manifest.export is not None:
-            tagger = _one_pass_at_a_time(tagger)
         thread = ThreadPoolExecutor(1)
         thread.submit(_warm_up, tagger).result()
         self._lanes = [Batcher(tagger, thread), *(Batcher(tagger) for _ in LONGEST)]
@@ -56,17 +53,6 @@ class Lanes:
     def _count(self, job: Job, sign: int) -> None:
         self.requests += sign
         self._characters += sign * job.size
-
-
-def _one_pass_at_a_time(tagger: Tagger) -> Tagger:
-    """Unlike torch, an exported model's runtime may reuse its buffers from call to call."""
-    lock = threading.Lock()
-
-    def emit(inputs: Inputs, mask: Array) -> Array:
-        with lock:
-            return tagger.emit(inputs, mask).copy()
-
-    return replace(tagger, emit=emit)
 
 
 def _warm_up(tagger: Tagger) -> None:

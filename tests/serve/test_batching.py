@@ -110,20 +110,6 @@ def test_a_long_text_holds_up_no_shorter_one(serve, tagger):
         assert results(answer) == [tagger(long).to_dict()]
 
 
-def test_an_exported_model_is_never_run_twice_at_once(serve, tagger):
-    def fragile(inputs, mask):
-        assert running.acquire(blocking=False)
-        time.sleep(0.2)
-        running.release()
-        return tagger.emit(inputs, mask)
-
-    running, manifest = threading.Lock(), tagger.manifest.model_copy(update={"export": {}})
-    client = serve(replace(tagger, emit=fragile, manifest=manifest))
-    with ThreadPoolExecutor() as pool:
-        answers = [pool.submit(client.post, "/tag", json={"texts": ["a " * n]}) for n in (1, 5000)]
-    assert all(map(results, answers))
-
-
 @pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_CHARACTERS", 10)])
 def test_a_full_queue_gets_503_until_there_is_room(gated, send, monkeypatch, limit, value):
     client, gate = gated
