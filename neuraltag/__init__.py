@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from neuraltag import telemetry
 from neuraltag.errors import ConfigError, DataError, ModelError, NeuralTagError
 from neuraltag.sentence import Sentence
 from neuraltag.tagged import Entity, TaggedText, Tagging
@@ -39,6 +40,8 @@ __all__ = [
     "train",
     "write",
 ]
+
+telemetry.turn_off()
 
 _MODULES = {
     "CRF": "chain.layer",

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from neuraltag.manifest import Manifest
+from neuraltag.manifest import HUB_ID, Manifest, is_hub_id, public_name
 
 KINDS = {
     "hmm": "Hidden Markov model",
@@ -16,10 +16,9 @@ KINDS = {
     "bilstm": "BiLSTM tagger",
     "transformer": "Transformer tagger",
 }
-_HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
-def write_card(manifest: Manifest, folder: Path) -> None:
+def write_card(manifest: Manifest, folder: Path, needs_function: bool = False) -> None:
     environment = Environment(
         loader=PackageLoader("neuraltag", "."),
         undefined=StrictUndefined,
@@ -27,12 +26,13 @@ def write_card(manifest: Manifest, folder: Path) -> None:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"code": _code, "cell": _cell, "public": _public}
-    title, training = KINDS.get(manifest.model.type, "Tagger"), manifest.training
+    environment.filters |= {"code": _code, "cell": _cell, "public": public_name}
+    title, training = KINDS[manifest.model.type], manifest.training
     card = environment.get_template("card.md.jinja").render(
         front_matter=yaml.safe_dump(_metadata(manifest, title), sort_keys=False),
         title=title,
         model=manifest.model,
+        needs_function=needs_function or getattr(manifest.model, "function", None),
         tagset=manifest.tagset(),
         data=training.get("data", {}),
         scores=training.get("scores", {}),
@@ -48,7 +48,7 @@ def _metadata(manifest: Manifest, title: str) -> dict[str, Any]:
         "pipeline_tag": "token-classification",
         "tags": ["neuraltag", "sequence-tagging", manifest.model.type],
     }
-    if _is_hub_id(pretrained := getattr(manifest.model, "pretrained", "")):
+    if is_hub_id(pretrained := getattr(manifest.model, "pretrained", "")):
         metadata["base_model"] = pretrained
     scores = manifest.training.get("scores", {})
     if scores and manifest.export is None:  # an exported model's own scores may differ
@@ -59,8 +59,8 @@ def _metadata(manifest: Manifest, title: str) -> dict[str, Any]:
 
 
 def _result(split: str, data: Mapping[str, Any], scores: Mapping[str, Any]) -> dict[str, Any]:
-    name = _public(data.get("source") or "unknown")
-    identifier = name if _HUB_ID.fullmatch(name) else "custom"  # the Hub refuses other spellings
+    name = public_name(data.get("source") or "unknown")
+    identifier = name if HUB_ID.fullmatch(name) else "custom"  # the Hub refuses other spellings
     metrics = [key for key in ("f1", "precision", "recall", "accuracy") if key in scores]
     return {
         "task": {"type": "token-classification"},
@@ -72,19 +72,10 @@ def _result(split: str, data: Mapping[str, Any], scores: Mapping[str, Any]) -> d
 def _facts(values: Mapping[str, Any]) -> dict[str, str]:
     """Those that are single values, as text."""
     return {
-        name: f"{value:.4g}" if isinstance(value, float) else _public(str(value))
+        name: f"{value:.4g}" if isinstance(value, float) else public_name(str(value))
         for name, value in values.items()
         if isinstance(value, str | int | float | Path)
     }
-
-
-def _is_hub_id(name: str) -> bool:
-    return len(name) < 200 and bool(_HUB_ID.fullmatch(name)) and not Path(name).exists()
-
-
-def _public(name: str) -> str:
-    """A path's folders say too much about the machine that it is on."""
-    return name if _is_hub_id(name) else PureWindowsPath(name).name  # which splits at / and \
 
 
 def _code(text: str) -> str:

@@ -20,6 +20,11 @@ class ModelError(NeuralTagError):
     """A model cannot be loaded, trained or saved."""
 
 
+def first_line(error: BaseException) -> str:
+    """Of another library's error, short enough to stand in one of ours."""
+    return str(error).strip().partition("\n")[0].rstrip(".")[:300]
+
+
 def suggest(name: object, choices: Iterable[str]) -> str:
     """A sentence that gives the choice nearest to a wrong name, or else all of them."""
     folded = {choice.lower(): choice for choice in choices}

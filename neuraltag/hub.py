@@ -1,16 +1,14 @@
 """Finding a model's folder, on this machine or on the Hugging Face Hub."""
 
-import re
 import sys
 from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 
-from neuraltag.errors import ModelError
-from neuraltag.manifest import MANIFEST, Manifest
+from neuraltag.errors import ModelError, first_line
+from neuraltag.manifest import MANIFEST, Manifest, is_hub_id
 
 CLASSIFIER_CONFIG = "config.json"
-_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 def find_folder(name: str | PathLike[str]) -> Path | None:
@@ -20,7 +18,7 @@ def find_folder(name: str | PathLike[str]) -> Path | None:
     folder is a path.
     """
     folder = Path(name).expanduser()
-    if isinstance(name, str) and _HUB_ID.fullmatch(name) and not folder.parent.is_dir():
+    if isinstance(name, str) and is_hub_id(name) and not folder.parent.is_dir():
         folder = _download(name, [MANIFEST, CLASSIFIER_CONFIG])
         if (folder / MANIFEST).is_file():
             _download(name, Manifest.read(folder).files, revision=folder.name)
@@ -36,8 +34,7 @@ def _download(repository: str, files: list[str], revision: str | None = None) ->
         with nullcontext() if revision and sys.stderr.isatty() else disable_progress_bars():
             return Path(snapshot_download(repository, revision=revision, allow_patterns=files))
     except Exception as error:  # the client passes on those of its HTTP library
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
         raise ModelError(
             f"{repository} is not a folder, and could not be fetched from the Hugging Face Hub "
-            f"({reason:.200}). Check the name, and the connection."
+            f"({first_line(error)}). Check the name, and the connection."
         ) from error

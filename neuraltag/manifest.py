@@ -1,9 +1,10 @@
 """`model.json`: what a model folder says of itself, whether it was trained or exported."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 
 from pydantic import Field, PositiveFloat, field_serializer
@@ -17,6 +18,8 @@ from neuraltag.text import Splitter
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
+HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_PATHS = ["pretrained", "start_from", "teacher", "vectors"]  # which only training reads
 
 
 class Manifest(Section):
@@ -40,7 +43,10 @@ class Manifest(Section):
     def write(self, folder: Path) -> None:
         """Write it last: it lists the folder's files."""
         files = sorted({MANIFEST, *(path.name for path in folder.iterdir())})
-        content = self.model_dump(mode="json") | {"files": files}
+        content: dict[str, Any] = self.model_dump(mode="json") | {"files": files}
+        model, lists = content["model"], content["model"].get("word_lists", {})
+        for section, keys in [(model, _PATHS), (content["training"], _PATHS), (lists, lists)]:
+            section.update({key: public_name(section[key]) for key in keys if section.get(key)})
         (folder / MANIFEST).write_text(json.dumps(content, indent=2))
 
     @classmethod
@@ -64,6 +70,15 @@ class Manifest(Section):
         if columns.scheme == "io":  # which alone changes what bare labels mean
             shared.add("scheme")
         return columns.model_dump(include=shared)
+
+
+def is_hub_id(name: str) -> bool:
+    return len(name) < 200 and bool(HUB_ID.fullmatch(name)) and not Path(name).exists()
+
+
+def public_name(name: str) -> str:
+    """A model may be shared, and a path's folders say too much about the machine that it is on."""
+    return name if is_hub_id(name) else PureWindowsPath(name).name or "."  # it splits at / and \
 
 
 @contextmanager

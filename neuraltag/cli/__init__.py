@@ -50,3 +50,6 @@ def main() -> None:
     except (NeuralTagError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+    except ModuleNotFoundError as error:  # in the light install
+        print(f"Error: This needs {error.name}. In a clone, run: pip install .", file=sys.stderr)
+        sys.exit(2)

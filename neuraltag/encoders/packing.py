@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from itertools import groupby, pairwise
+from threading import Barrier
 from typing import Any
 
 import numpy as np
@@ -51,15 +52,17 @@ def read_packed(
 def _a_core_each(threads: int) -> Iterator[Any]:
     """A `map` whose calls run side by side. Cores that share one call wait for each other often."""
 
-    def use_one_core() -> None:
+    everyone = Barrier(threads)
+
+    def use_one_core(_: int) -> None:
         torch.get_num_threads()  # a thread's first call sets its count, and would undo ours
         torch.set_num_threads(1)
+        everyone.wait()  # so that each thread takes one of these calls
 
-    try:
-        with ThreadPoolExecutor(threads, initializer=use_one_core) as pool:
-            yield pool.map
-    finally:
-        torch.set_num_threads(threads)  # which is also what new threads start with
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(use_one_core, range(threads)))
+        torch.set_num_threads(threads)  # the last count to be set is what new threads start with
+        yield pool.map
 
 
 def _within_windows(

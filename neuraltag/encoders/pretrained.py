@@ -10,7 +10,7 @@ import transformers
 from torch import nn
 from transformers.initialization import no_init_weights
 
-from neuraltag.errors import ModelError
+from neuraltag.errors import ModelError, first_line
 
 # Dropping attention weights forgoes the fused attention kernel, and does not help tagging.
 _ATTENTION_DROPOUTS = ["attention_probs_dropout_prob", "attention_dropout"]
@@ -121,8 +121,7 @@ def _explained(problem: str, remedy: str) -> Iterator[None]:
         with _quiet():
             yield
     except Exception as error:  # the Hub client and transformers share no base class
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
-        raise ModelError(f"{problem}: {reason}. {remedy}") from error
+        raise ModelError(f"{problem}: {first_line(error)}. {remedy}") from error
 
 
 @contextmanager

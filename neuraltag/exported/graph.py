@@ -1,6 +1,7 @@
 """An ONNX graph, run by OpenVINO."""
 
 import os
+import shutil
 import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -50,6 +51,12 @@ class Graph:
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        files = [path, path.with_name(f"{path.name}.data")]
+        if any(file.is_symlink() for file in files):  # as in the Hub's cache; OpenVINO refuses them
+            with TemporaryDirectory() as folder:
+                for file in files:
+                    shutil.copy(file, folder)
+                return cls.read(Path(folder, path.name))
         core = runtime().Core()
         core.set_property({"ENABLE_MMAP": False})  # so that the folder may be moved or replaced
         return cls(core.read_model(path))

@@ -44,9 +44,9 @@ def check_same(source: Tagger, exported: Tagger) -> float:
     largest = 0.0
     for lengths in OTHERS:
         batch = made_up(source.featurizer, lengths)
-        wanted = _emissions(source, batch)
+        wanted = emissions(source, batch)
         try:
-            found = _emissions(exported, batch)
+            found = emissions(exported, batch)
             np.testing.assert_allclose(found, wanted, TOLERANCE, TOLERANCE, equal_nan=False)
         except (AssertionError, RuntimeError) as error:
             raise ModelError(
@@ -58,7 +58,7 @@ def check_same(source: Tagger, exported: Tagger) -> float:
     return largest
 
 
-def _emissions(tagger: Tagger, batch: list[Sentence]) -> Array:
+def emissions(tagger: Tagger, batch: list[Sentence]) -> Array:
     mask = word_mask(batch)
     live: Array = tagger.emit(tagger.featurizer(batch), mask)[mask]
     return live

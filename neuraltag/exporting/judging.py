@@ -4,7 +4,9 @@ import logging
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from neuraltag.exporting.checking import sample
+import numpy as np
+
+from neuraltag.exporting.checking import emissions, sample
 from neuraltag.sentence import Sentence
 from neuraltag.tagger import Tagger
 
@@ -12,6 +14,7 @@ from neuraltag.tagger import Tagger
 LOSS_OF_SCORE, LOSS_OF_AGREEMENT = 0.005, 0.04
 GRACE = 2  # spans or words, which a small file cannot tell from chance
 FEW = 50
+ERROR_OF_SCORES = 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ class Judge:
         if gold is None:
             text = sample("dev") + sample("test")
             gold = [replace(s, tags=tags) for s, tags in zip(text, before.tag(text), strict=True)]
+        self._tagger = before
         self._gold, self._before = gold, before.score(gold)
         self._count = self._before.overall.support if self._before.has_spans else self._before.words
         if self._count < FEW:
@@ -51,4 +55,16 @@ class Judge:
             change = f"{name} against the tags of float32 is {100 * now:.2f}"
             allowed = LOSS_OF_AGREEMENT
         is_worse = was - now > allowed + GRACE / (self._count or scores.words or 1)
+        if self._count < FEW and not is_worse:  # too few tags to go by, so the scores must be close
+            facts["error_of_scores"] = error = _error_of_scores(self._tagger, after, self._gold)
+            change, is_worse = f"the scores move by {error:.0%}", error > ERROR_OF_SCORES
         return Verdict(facts | {"words_compared": scores.words}, change if is_worse else None)
+
+
+def _error_of_scores(before: Tagger, after: Tagger, sentences: list[Sentence]) -> float:
+    """How far the words' scores move, as a share of how much they differ from word to word."""
+    batch = [sentence for sentence in sentences if sentence.words][:FEW]
+    was, now = (emissions(tagger, batch) for tagger in (before, after))
+    possible = np.isfinite(was).all(0)
+    was, now = was[:, possible], now[:, possible]
+    return float(np.sqrt(np.square(now - was).mean() / (was.var(0).mean() + 1e-12)))

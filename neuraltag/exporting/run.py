@@ -43,13 +43,17 @@ def export(
         gold = None if data is None else _gold(data, source, options)
         facts = write_checked(network, source, folder, int8, gold)
         manifest = manifest.model_copy(update={"export": facts})
-        write_card(manifest, folder)
+        write_card(manifest, folder, _needs_function(source))
         manifest.write(folder)
     return facts
 
 
+def _needs_function(tagger: Tagger) -> bool:
+    return getattr(tagger.featurizer, "names", None) is not None
+
+
 def _gold(data: File | Iterable[Sentence], source: Tagger, options: Any) -> list[Sentence]:
-    if getattr(source.featurizer, "names", None) is not None:
+    if _needs_function(source):
         raise ConfigError("A model cannot be scored without its feature function. Leave out data.")
     checked = reading_options(options, source)
     written = read_gold(data, checked, split=None)

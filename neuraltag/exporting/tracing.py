@@ -13,7 +13,7 @@ from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
 from neuraltag.encoders.features import join
-from neuraltag.errors import ModelError
+from neuraltag.errors import ModelError, first_line
 from neuraltag.exported.emitter import feature_sums
 from neuraltag.exported.folder import READER, SCORER
 from neuraltag.exporting.operators import StandIns
@@ -76,9 +76,9 @@ def _graph(model: Model, function: Callable[..., Tensor], example: Tensors) -> i
                 program, input_names=list(example), opset_version=OPSET, verbose=False
             )
     except Exception as error:  # torch and its exporter share no base class
-        reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        reason = first_line(error.__cause__ or error)
         raise ModelError(
-            f"torch cannot write this network as ONNX: {reason:.200}. Use the model as it is."
+            f"torch cannot write this network as ONNX: {reason}. Use the model as it is."
         ) from error
     assert converted is not None
     return ClearMetadataAndDocStringPass()(converted.model).model  # which holds local paths

@@ -12,7 +12,7 @@ from neuraltag.config.parsing import ConfigSource, load_config
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import SPLITS, Splits, load_splits
 from neuraltag.errors import ConfigError, ModelError
-from neuraltag.manifest import Manifest
+from neuraltag.manifest import Manifest, public_name
 from neuraltag.metrics import Scores
 from neuraltag.training.fingerprint import describe_changes, digest, take_fingerprint
 from neuraltag.training.ranks import ALONE, Ranks
@@ -134,7 +134,7 @@ def _describe_data(config: DataConfig, splits: Splits) -> dict[str, Any]:
             origin = sentences[0].origin
             source = Path(origin.path).name if origin else None
             if getattr(config, name) is None and isinstance(supplier, str):
-                source = Path(supplier).name if Path(supplier).exists() else supplier
+                source = public_name(supplier)
             words = sum(len(sentence.words) for sentence in sentences)
             described[name] = {"source": source, "sentences": len(sentences), "words": words}
     return described

@@ -9,7 +9,7 @@ import pytest
 
 import neuraltag
 from neuraltag import ConfigError, ModelError
-from tests.examples import SENTENCES
+from tests.examples import SENTENCES, config_for
 from tests.exporting.conftest import BERT
 
 WORDS = [sentence.words for sentence in SENTENCES]
@@ -71,3 +71,21 @@ def test_a_tagger_that_has_run_works_in_a_forked_process(exported):
     child.start()
     child.join(200)
     assert child.exitcode == 0
+
+
+def test_a_folder_of_links_as_in_the_hubs_cache_opens(exported, tmp_path):
+    tagger, folder = exported(BERT)
+    for path in folder.iterdir():
+        (tmp_path / path.name).symlink_to(path)
+    assert neuraltag.load(tmp_path)("Ann left Oslo") == tagger("Ann left Oslo")
+
+
+def test_no_file_names_a_folder_of_this_machine(exported, trained, write, tmp_path_factory):
+    model = {"type": "features", "word_lists": {"towns": write("Oslo")}}
+    student = config_for({"type": "bilstm"}, epochs=1, teacher=str(trained("hmm")[1]))
+    folders = [trained(BERT)[1], exported(BERT)[1]]
+    for config in (config_for(model), student):
+        folders.append(tmp_path_factory.mktemp("named"))
+        neuraltag.train(config | {"output": folders[-1]})
+    root = bytes(tmp_path_factory.getbasetemp())
+    assert not [path for each in folders for path in each.iterdir() if root in path.read_bytes()]

@@ -120,7 +120,7 @@ def test_an_int8_model_that_is_much_worse_is_not_written(exported, trained, tmp_
     tagger, _ = exported("hmm")
     blind = dataclasses.replace(tagger, emit=lambda *batch: 0 * tagger.emit(*batch))
     assert judging.Judge(tagger, None).compare(tagger) == (
-        {"agreement": 1, "words_compared": 1792},
+        {"agreement": 1, "error_of_scores": 0, "words_compared": 1792},
         None,
     )
     assert "against the tags of float32" in judging.Judge(tagger, None).compare(blind).complaint
@@ -145,3 +145,11 @@ def test_a_missing_package_is_named_with_its_install_command(monkeypatch, tmp_pa
     monkeypatch.setattr(run, "find_spec", lambda name: name != "onnxscript")
     with pytest.raises(ModelError, match=r'pip install "\.\[export\]"'):
         export("model", tmp_path / "out")
+
+
+def test_where_the_sample_has_few_spans_the_scores_must_stay_close(trained):
+    tagger, _ = trained("features")
+    doubled = dataclasses.replace(tagger, emit=lambda *batch: 2 * tagger.emit(*batch))
+    judge = judging.Judge(tagger, SENTENCES[:2])
+    assert doubled.tag(SENTENCES[:2]) == tagger.tag(SENTENCES[:2])
+    assert "the scores move by" in judge.compare(doubled).complaint
