@@ -1,9 +1,7 @@
 """Learning from a teacher's marginals (after Hinton, Vinyals and Dean, 2015)."""
 
 import logging
-from collections import defaultdict
 from dataclasses import dataclass, field, fields, replace
-from random import Random
 
 import numpy as np
 import torch
@@ -18,7 +16,6 @@ from neuraltag.loading import load
 from neuraltag.sentence import Sentence
 
 SOFTNESS = 3.0  # a temperature. On its own training data a teacher is sure of nearly everything
-SWAPPED = 0.25  # of the words in a variation
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +28,7 @@ class Lesson(Sentence):
 
 
 def teach(name: str, splits: Splits, device: str, precision: Precision = "auto") -> Splits:
-    """Train becomes lessons. Unlabelled text, or else variations of train, are added to it."""
+    """Train becomes lessons. Unlabelled text joins it, with the teacher's tags."""
     teacher, tagset = load(name, device=device, precision=precision), splits.tagset
     if lacking := [tag for tag in tagset.tags if tag not in teacher.tagset.ids]:
         raise ConfigError(
@@ -45,7 +42,7 @@ def teach(name: str, splits: Splits, device: str, precision: Precision = "auto")
         if (column := tagset.ids.get(tag, outside)) is not None:
             merges[row, column] = 1
 
-    sentences = splits.train + (splits.unlabelled or _variations(splits.train))
+    sentences = splits.train + splits.unlabelled
     logger.info("The teacher tags %s sentences", f"{len(sentences):,}")
     lessons: dict[int, Sentence] = {}
     for indices, decoded in teacher.decode(sentences):
@@ -57,21 +54,6 @@ def teach(name: str, splits: Splits, device: str, precision: Precision = "auto")
             ]
             lessons[index] = Lesson(**own, marginals=marginals @ merges)
     return replace(splits, train=[lessons[index] for index in range(len(sentences))])
-
-
-def _variations(sentences: list[Sentence]) -> list[Sentence]:
-    """Text that the teacher has not seen: each sentence, with some words swapped for others that
-    have the same tag (after Dai and Adel, 2020)."""
-    by_tag: dict[str, list[str]] = defaultdict(list)
-    for sentence in sentences:
-        for word, tag in zip(sentence.words, sentence.tags, strict=True):
-            by_tag[tag].append(word)
-    dice = Random(0)
-
-    def vary(word: str, tag: str) -> str:
-        return dice.choice(by_tag[tag]) if dice.random() < SWAPPED else word
-
-    return [replace(s, words=list(map(vary, s.words, s.tags)), tags=[]) for s in sentences]
 
 
 def padded_marginals(sentences: list[Sentence]) -> Tensor | None:
