@@ -54,7 +54,6 @@ def speed(cache: Path, sentences: peers.Words, students: list[Path]) -> None:
         name: [words[name] / turn for turn in first[name] + turns]
         for name, turns in take_turns(calls, ROUNDS).items()
     }
-    print({name: [round(rate) for rate in turns] for name, turns in rates.items()}, file=sys.stderr)
     warm = {name: statistics.median(turns[1:]) for name, turns in rates.items()}
     print("| System | Words/s | In the first pass | Against the pipeline | Against the encoder |")
     print("|---|---|---|---|---|")

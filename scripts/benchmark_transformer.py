@@ -114,7 +114,7 @@ def time_tagging(name: str, sentences: list[Sentence]) -> dict[str, float]:
     )
     by_length = sorted(texts, key=lambda text: len(narrow.tokenizer.tokenize(text)))
     runs["pipeline in bf16, sorted, batch size 16"] = partial(narrow, by_length, batch_size=16)
-    return dict(zip(runs, median_seconds(list(runs.values()), 1e-6), strict=True))
+    return dict(zip(runs, median_seconds(list(runs.values()), 0.01), strict=True))
 
 
 @torch.inference_mode()
