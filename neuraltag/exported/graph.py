@@ -42,6 +42,18 @@ def runtime() -> Any:
     return openvino
 
 
+@cache
+def _core() -> Any:
+    """One, which is never freed.
+
+    Each installs a stack for signal handlers. Freed out of order, they leave a freed stack in
+    place, and the next signal may crash the process.
+    """
+    core = runtime().Core()
+    core.set_property({"ENABLE_MMAP": False})  # so that a folder may be moved or replaced
+    return core
+
+
 class Graph:
     """Takes arrays by name, and ignores those that it has no use for. Threads may share one."""
 
@@ -57,9 +69,7 @@ class Graph:
                 for file in files:
                     shutil.copy(file, folder)
                 return cls.read(Path(folder, path.name))
-        core = runtime().Core()
-        core.set_property({"ENABLE_MMAP": False})  # so that the folder may be moved or replaced
-        return cls(core.read_model(path))
+        return cls(_core().read_model(path))
 
     def __call__(self, inputs: Inputs) -> list[Array]:
         request = self._on_all_cores.create_infer_request()
@@ -93,7 +103,7 @@ class Graph:
         return self._compile(PERFORMANCE_HINT="THROUGHPUT")
 
     def _compile(self, **settings: object) -> Any:
-        return runtime().Core().compile_model(self._model, "CPU", _SETTINGS | settings)
+        return _core().compile_model(self._model, "CPU", _SETTINGS | settings)
 
     def _used(self, inputs: Inputs) -> Inputs:
         return {name: inputs[name] for name in self._names}
@@ -106,4 +116,4 @@ class Graph:
 
     def __setstate__(self, state: tuple[bytes, bytes]) -> None:
         weights = runtime().Tensor(np.frombuffer(state[1], np.uint8).copy())
-        Graph.__init__(self, runtime().Core().read_model(state[0], weights))
+        Graph.__init__(self, _core().read_model(state[0], weights))

@@ -1,3 +1,4 @@
+import ctypes
 import json
 import multiprocessing
 import pickle
@@ -89,3 +90,16 @@ def test_no_file_names_a_folder_of_this_machine(exported, trained, write, tmp_pa
         neuraltag.train(config | {"output": folders[-1]})
     root = bytes(tmp_path_factory.getbasetemp())
     assert not [path for each in folders for path in each.iterdir() if root in path.read_bytes()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="OpenVINO installs one only there")
+def test_loading_a_model_leaves_the_stack_for_signal_handlers_alone(exported):
+    def signal_stack():
+        description = (ctypes.c_size_t * 3)()
+        ctypes.CDLL(None).sigaltstack(None, description)
+        return list(description)
+
+    _, folder = exported("hmm")
+    before, tagger = signal_stack(), neuraltag.load(folder)
+    assert tagger("Ann left").tags
+    assert signal_stack() == before
