@@ -58,9 +58,14 @@ def classifier(tiny_encoder, tmp_path_factory):
                 start = len(" ".join([*sentence.words[:place], ""]))
                 wanted[row, batch.char_to_token(row, start)] = labels.index(tag)
         optimizer = torch.optim.Adam(model.parameters(), 0.01)
-        for _ in range(150):
+        for _ in range(1000):
             optimizer.zero_grad()
-            model(**batch, labels=wanted).loss.backward()
+            result = model(**batch, labels=wanted)
+            shares = result.logits.softmax(2)[wanted >= 0].gather(1, wanted[wanted >= 0][:, None])
+            if shares.min() > 0.97:
+                break
+            result.loss.backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
             optimizer.step()
         folder = tmp_path_factory.mktemp(spelling)
         model.save_pretrained(folder), tokenizer.save_pretrained(folder)

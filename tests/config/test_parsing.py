@@ -17,9 +17,8 @@ def test_the_examples_are_valid_and_cover_every_model():
     for path in EXAMPLES:
         if "\nmodels:" in path.read_text():
             benchmark = load_benchmark(path)
-            assert {
-                benchmark.for_training(name, 0).model.type for name in benchmark.models
-            } == TYPES
+            types = {benchmark.for_training(name, 0).model.type for name in benchmark.models}
+            assert types == ({"transformer"} if path.stem == "heads" else TYPES)
     assert {config.model.type for config in configs} == TYPES
     assert all(config.data.corpus in [*CORPORA, "sample", None] for config in configs)
 
