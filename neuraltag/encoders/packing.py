@@ -51,7 +51,6 @@ def read_packed(
 @contextmanager
 def _a_core_each(threads: int) -> Iterator[Any]:
     """A `map` whose calls run side by side. Cores that share one call wait for each other often."""
-
     everyone = Barrier(threads)
 
     def use_one_core(_: int) -> None:

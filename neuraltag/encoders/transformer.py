@@ -16,11 +16,7 @@ from neuraltag.encoders import packing, pretrained
 from neuraltag.encoders.base import NeuralEncoder, Recipe
 from neuraltag.encoders.bfloat16 import NarrowLinear
 from neuraltag.encoders.dropout import Dropout
-from neuraltag.encoders.fine_tuning import (
-    checkpoint_gradients,
-    freeze,
-    only_rows_trained,
-)
+from neuraltag.encoders.fine_tuning import checkpoint_gradients, freeze, only_rows_trained
 from neuraltag.encoders.recurrent import BothWays
 from neuraltag.encoders.relabelling import Relabel
 from neuraltag.errors import ConfigError
@@ -68,7 +64,7 @@ class Transformer(NeuralEncoder):
                 "training words. Use an encoder for this language, or a multilingual one."
             )
         if not config.window:
-            # An encoder tags badly at positions that fine-tuning never reached.
+            # Tagging then uses only positions that fine-tuning reached.
             needed = max(SMALLEST_WINDOW, *featurizer.sizes(sentences))
             featurizer = replace(featurizer, window=min(featurizer.window, needed))
         return cls(config, featurizer, network, num_tags)

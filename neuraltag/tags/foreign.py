@@ -7,9 +7,7 @@ from neuraltag.tags.spans import are_span_tags, spell
 
 _PREFIXED = re.compile(r"(?P<role>[BIMELSU])[-_](?P<label>[^-].*)", re.IGNORECASE)
 _SUFFIXED = re.compile(r"(?P<label>.+)[-_](?P<role>[BIMELSU])")
-_CONTROL = re.compile(
-    r"<.*>|\[.*\]|PAD|X|_|", re.IGNORECASE
-)  # for padding, or a word's later pieces
+_CONTROL = re.compile(r"<.*>|\[.*\]|PAD|X|_|", re.IGNORECASE)  # padding, or a word's later pieces
 
 
 def respell_labels(labels: Sequence[str], o_is_outside: bool) -> list[str | None] | None:
