@@ -1,12 +1,12 @@
 """A Hugging Face token classifier as one of our models."""
 
 from itertools import pairwise
-from pathlib import Path
 
 import torch
 
 from neuraltag.config.data import ReadOptions
 from neuraltag.config.models import TransformerConfig
+from neuraltag.data.corpora import SAMPLE
 from neuraltag.data.reading import read_file
 from neuraltag.encoders import pretrained
 from neuraltag.encoders.relabelling import Relabel
@@ -17,7 +17,7 @@ from neuraltag.model import Model
 from neuraltag.tags import Span, TagSet, find_spans, span_labels, to_tags
 from neuraltag.tags.foreign import respell_labels
 
-PROBE = Path(__file__).with_name("sample") / "dev.conll"
+PROBE = SAMPLE / "dev.conll"
 PROBE_SENTENCES, ENOUGH_SPANS = 30, 5
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from itertools import chain, cycle, islice
-from pathlib import Path
 
 import numpy as np
 
 from neuraltag.chain.scores import Array
 from neuraltag.config.data import ReadOptions
+from neuraltag.data.corpora import SAMPLE
 from neuraltag.data.reading import read_file
 from neuraltag.errors import ModelError
 from neuraltag.features.base import Featurizer, word_mask
@@ -22,7 +22,7 @@ OTHERS = [[1], [2, 1], [3, 17, 4, 9, 9, 1, 13, 2, 6, 5], [200, 6]]
 
 def sample(split: str) -> list[Sentence]:
     """English sentences that come with the package."""
-    return read_file(Path(__file__).parents[1] / "sample" / f"{split}.conll", ReadOptions())
+    return read_file(SAMPLE / f"{split}.conll", ReadOptions())
 
 
 def made_up(featurizer: Featurizer, lengths: Iterable[int]) -> list[Sentence]:
