@@ -18,8 +18,13 @@ BEST = "best"  # the folder of the winner's copy
 
 
 class Entry(Section):
+    """One of the models to compare."""
+
     model: ModelConfig
+    """The `model` section of a training config. An HMM needs training data: it cannot take part
+    from `tables` or `states`."""
     training: Annotated[TrainingConfig, BeforeValidator(lambda keys: keys or {})] = TrainingConfig()
+    """The `training` section of a training config, without `seed`."""
 
     @field_validator("training")
     @classmethod
@@ -31,12 +36,18 @@ class Entry(Section):
 
 class BenchmarkConfig(Section):
     data: DataConfig
+    """The `data` section of a training config, shared by all the models. Scores are on test, or
+    without it on dev. A dev share taken from train is the same for every seed. `unlabelled` goes
+    only to the HMMs, and to the models that have a teacher."""
     models: dict[str, Entry] = Field(min_length=1)
-    """The models to compare, by the names of their folders."""
+    """The models to compare, each under a name that is also its folder's: up to 40 letters, digits,
+    `_`, `+` or `-`, and not `best`. The override `models.NAME=` leaves one out."""
     seeds: list[Annotated[int, Field(ge=0, lt=2**32)]] = Field([0, 1, 2], min_length=1)
-    """Each model is trained once with each of these."""
+    """Each model is trained once with each of these. As an override, write `seeds=0,1`, or
+    `seeds=3` for that one seed."""
     output: File
-    """The folder for the models and the reports."""
+    """The folder for the models and the reports. Left out, it is `runs/` and the config's name,
+    beside the config."""
 
     @field_validator("models")
     @classmethod
