@@ -5,13 +5,16 @@ from functools import partial
 
 import torch
 
-from neuraltag.chain.scores import Array, Transitions
+from neuraltag import lookup
+from neuraltag.assembly import assemble
+from neuraltag.chain.scores import Array
+from neuraltag.config.data import ReadOptions
 from neuraltag.config.section import Precision
 from neuraltag.features.base import Inputs
 from neuraltag.manifest import Manifest
 from neuraltag.model import Model
 from neuraltag.tagger import Tagger
-from neuraltag.weights import Weights
+from neuraltag.weights import CHAIN, Weights
 
 # A forked worker has none of OpenMP's threads, and would wait for them for ever.
 if hasattr(os, "register_at_fork"):
@@ -25,23 +28,23 @@ def make_tagger(
     device: torch.device | str = "cpu",
     precision: Precision = "auto",
 ) -> Tagger:
-    """The model is moved to the device, and can still be saved or trained."""
-    manifest = manifest or Manifest(model=model.config, tags=model.tagset.tags)
-    model = model.to(device).for_tagging(precision)
-    transitions = Transitions(*(t.contiguous().numpy(force=True) for t in model.transitions()))
-    has_features = model.config.type == "features"
-    weights = Weights(
-        model.crf.constrained_transitions().between.numpy(force=True),
-        [p.numpy(force=True) for p in model.encoder.parameters()] if has_features else [],
-        is_generative=model.config.type == "hmm",
-    )
-    emit = partial(_emit, model, device)
-    return Tagger(model.tagset, model.encoder.featurizer, emit, transitions, weights, manifest)
+    """A neural model is moved to the device. Any model can still be saved or trained."""
+    tagset, featurizer, state = model.tagset, model.encoder.featurizer, model.state_dict()
+    columns = ReadOptions(unknown_tag=tagset.unknown)
+    manifest = manifest or Manifest(model=model.config, tags=tagset.tags, columns=columns)
+    is_lookup = model.config.type in lookup.TYPES
+    weights = Weights({name: _array(state[name]) for name in (state if is_lookup else CHAIN)})
+    if is_lookup:
+        return lookup.lookup_tagger(manifest, featurizer, weights)
+    encode = partial(_encode, model.to(device).for_tagging(precision), device)
+    return assemble(manifest, featurizer, encode, weights)
 
 
-def _emit(model: Model, device: torch.device | str, inputs: Inputs, mask: Array) -> Array:
-    with torch.inference_mode():
-        scores = model({name: torch.from_numpy(a).to(device) for name, a in inputs.items()})
-        emissions = model.emissions(scores.float(), torch.from_numpy(mask).to(device))
-    array: Array = emissions.contiguous().numpy(force=True)
+@torch.inference_mode()
+def _encode(model: Model, device: torch.device | str, inputs: Inputs) -> Array:
+    return _array(model({name: torch.from_numpy(a).to(device) for name, a in inputs.items()}))
+
+
+def _array(values: torch.Tensor) -> Array:
+    array: Array = values.float().contiguous().numpy(force=True)
     return array

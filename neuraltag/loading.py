@@ -3,8 +3,9 @@
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, NamedTuple, cast, get_args
 
+from neuraltag import lookup
 from neuraltag.config.section import Precision
 from neuraltag.errors import ConfigError, ModelError, suggest
 from neuraltag.features.context import Function
@@ -30,20 +31,19 @@ def load(
 ) -> Tagger:
     """The tagger in a model folder, in an exported folder, or on the Hugging Face Hub.
 
-    It runs on a GPU if there is one, and multiplies in bfloat16 where the hardware can. A folder
-    holds no code, so a model that was trained with a feature function needs it again.
+    A neural model runs on a GPU if there is one, and multiplies in bfloat16 where the hardware
+    can. A folder holds no code, so a model that was trained with a feature function needs it again.
     """
     tagger = open_tagger(name, str(device), precision)
-    featurizer = tagger.featurizer
-    if isinstance(featurizer, SparseFeaturizer) and featurizer.names is not None:
-        if function is None:
-            raise ModelError(
-                f"{name} was trained with a Python feature function, which is not saved. "
-                "Give it again: neuraltag.load(folder, function=...)."
-            )
-        featurizer.function = function
-    elif function is not None:
-        raise ModelError(f"{name} was trained without a feature function. Leave it out.")
+    if tagger.featurizer.needs_function and function is None:
+        raise ModelError(
+            f"{name} was trained with a Python feature function, which is not saved. "
+            "Give it again: neuraltag.load(folder, function=...)."
+        )
+    if function is not None:
+        if not tagger.featurizer.needs_function:
+            raise ModelError(f"{name} was trained without a feature function. Leave it out.")
+        cast(SparseFeaturizer, tagger.featurizer).function = function
     return tagger
 
 
@@ -51,37 +51,57 @@ def open_tagger(name: Name, device: str, precision: Precision = "auto") -> Tagge
     """As `load`, but it does not ask for a feature function."""
     if precision not in get_args(Precision):
         raise ConfigError(f"No precision {precision!r}. {suggest(precision, get_args(Precision))}")
-    folder = find_folder(name)
-    if folder and (manifest := Manifest.read(folder)).export is not None:
+    saved = _find(name)
+    if saved and saved.manifest.model.type in lookup.TYPES:
+        if device not in ("auto", "cpu"):
+            _choose_device(name, device)  # only to check it: tables are read on the CPU
+        return lookup.open_lookup(*saved)
+    if saved and saved.manifest.export is not None:
         from neuraltag.exported import open_exported
 
-        return open_exported(manifest, folder, device)
+        return open_exported(*saved, device)
+
+    chosen = _choose_device(name, device)
+    from neuraltag.inference import make_tagger
+
+    return make_tagger(*_open_torch(name, saved), chosen, precision)
+
+
+def open_model(name: Name) -> "tuple[Model, Manifest]":
+    """The torch model, in float32, of a folder that was not exported."""
+    return _open_torch(name, _find(name))
+
+
+class _Saved(NamedTuple):
+    manifest: Manifest
+    folder: Path
+
+
+def _find(name: Name) -> _Saved | None:
+    """None stands for a classifier of the transformers library."""
+    folder = find_folder(name)
+    return _Saved(Manifest.read(folder), folder) if folder else None
+
+
+def _choose_device(name: Name, device: str) -> "torch.device":
     if not find_spec("torch"):
         raise ModelError(
             f"{name} needs torch, which is not installed. Give a folder that `neuraltag export` "
             "wrote, or install everything, in a clone: pip install ."
         )
-
-    from neuraltag.inference import make_tagger
     from neuraltag.model import choose_device
 
-    chosen = choose_device(device)
-    return make_tagger(*_open_torch(name, folder), chosen, precision)
+    return choose_device(device)
 
 
-def open_model(name: Name) -> "tuple[Model, Manifest]":
-    """The torch model, in float32, of a folder that was not exported."""
-    return _open_torch(name, find_folder(name))
-
-
-def _open_torch(name: Name, folder: Path | None) -> "tuple[Model, Manifest]":
-    if folder is None:
+def _open_torch(name: Name, saved: _Saved | None) -> "tuple[Model, Manifest]":
+    if saved is None:
         from neuraltag.classifiers import open_classifier
 
         return open_classifier(Path(name).expanduser().as_posix())
-
-    from neuraltag import storage
-
-    if (manifest := Manifest.read(folder)).export is not None:
+    if saved.manifest.export is not None:
         raise ModelError(f"{name} is an exported model. Give the one that it was exported from.")
-    return storage.restore(folder), manifest
+
+    from neuraltag.storage import restore
+
+    return restore(saved.folder, saved.manifest), saved.manifest

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding, pad
 
+from neuraltag.chain import memm
 from neuraltag.chain.distribution import Chain
 from neuraltag.chain.layer import CRF
 from neuraltag.chain.pairs import over_pairs
@@ -54,17 +55,12 @@ class Model(nn.Module):
         return transitions if trigrams is None else over_pairs(transitions, trigrams)
 
     def emissions(self, scores: Tensor, mask: Tensor) -> Tensor:
-        """What the chain decodes. A MEMM's local normalisers are folded in."""
+        """What the chain decodes. For a MEMM it has no gradient."""
         if self.config.head != "memm":
             return scores
-        if self.encoder.trigrams is not None:
-            local: Tensor = scores.unflatten(2, (-1, len(self.tagset))) + self._moves()
-            return (local.log_softmax(3) - self._moves()).flatten(2)
-        # log sum_j exp(scores[t, j] + transitions[i, j]), with no [B, T, K, K] tensor
-        following, moves = scores[:, 1:].softmax(2), self.crf.transitions.softmax(1)
-        normalisers = (following @ moves.T).clamp(min=1e-37).log()
-        normalisers = normalisers + self.crf.transitions.logsumexp(1)
-        return scores - pad(normalisers * mask[:, 1:, None], (0, 0, 0, 1))
+        learnt = Transitions(*(weights.numpy(force=True) for weights in self.crf.parameters()))
+        folded = memm.fold(scores.numpy(force=True), mask.numpy(force=True), learnt)
+        return torch.from_numpy(folded).to(scores.device)
 
     def loss(self, scores: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         """The negative log-likelihood, summed. Padding and unknown tags are IGNORE."""
@@ -81,14 +77,11 @@ class Model(nn.Module):
                 scores = scores.gather(
                     2, K * before[:, :, None] + torch.arange(K, device=tags.device)
                 )
-            scores = scores + embedding(before, self._moves())
+            moves = torch.vstack([self.crf.transitions, self.crf.start_transitions])
+            scores = scores + embedding(before, moves)
         return cross_entropy(
             scores.flatten(0, 1).float(), tags.flatten(), ignore_index=IGNORE, reduction="sum"
         )
-
-    def _moves(self) -> Tensor:
-        """[K + 1, K]: from each tag, and then from the start."""
-        return torch.vstack([self.crf.transitions, self.crf.start_transitions])
 
 
 def choose_device(wanted: str | torch.device) -> torch.device:

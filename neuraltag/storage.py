@@ -9,8 +9,7 @@ from neuraltag.encoders.base import encoder_class
 from neuraltag.errors import ModelError
 from neuraltag.manifest import MANIFEST, Manifest, damage_reported
 from neuraltag.model import Model
-
-WEIGHTS = "weights.safetensors"
+from neuraltag.weights import WEIGHTS
 
 
 def save(model: Model, manifest: Manifest, folder: Path) -> None:
@@ -27,11 +26,9 @@ def save(model: Model, manifest: Manifest, folder: Path) -> None:
         raise ModelError(f"Cannot save the model in {folder}: {error}.") from error
 
 
-def restore(folder: Path) -> Model:
+def restore(folder: Path, manifest: Manifest | None = None) -> Model:
     """The model in a folder, whole, or else a ModelError."""
-    manifest = Manifest.read(folder)
-    if not (folder / WEIGHTS).is_file():
-        raise ModelError(f"{folder} has no {WEIGHTS}. Weights in a pickle are never opened.")
+    manifest = manifest or Manifest.read(folder)
     with damage_reported(folder):
         config, tagset = manifest.model, manifest.tagset()
         model = Model(

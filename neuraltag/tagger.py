@@ -20,9 +20,10 @@ from neuraltag.features.base import Featurizer, Inputs, word_mask
 from neuraltag.manifest import Manifest
 from neuraltag.metrics import Scores
 from neuraltag.sentence import Sentence, collector_paused
+from neuraltag.strongest import Weight, strongest_features, strongest_transitions
 from neuraltag.tagged import TaggedText
 from neuraltag.tags import IGNORE, TagSet, normalise
-from neuraltag.weights import Weight, Weights
+from neuraltag.weights import Weights
 
 READ_AHEAD = 100_000  # characters that `pipe` takes in before it sorts them into batches
 MAX_N_BEST = 1000
@@ -102,7 +103,7 @@ class Tagger:
         self, words: Sequence[str], tags: Sequence[str], *, log: bool = False
     ) -> float:
         """An HMM's P(words, tags). A word that it does not know counts as its class."""
-        if not self.weights.is_generative:
+        if self.manifest.model.type != "hmm":
             raise ModelError("Only an HMM gives words a probability. For tags alone, use n_best.")
         sentences, K = [Sentence(cast(list[str], words), cast(list[str], tags))], len(self.tagset)
         path, mask = np.array([self.tagset.encode(tags)]), word_mask(sentences)
@@ -116,11 +117,11 @@ class Tagger:
 
     def strongest_features(self, tag: str, n: int = 10) -> list[Weight]:
         """The features of a feature model that speak most for a tag."""
-        return self.weights.strongest_features(self.tagset, self.featurizer, tag, n)
+        return strongest_features(self.weights, self.featurizer, self.tagset, tag, n)
 
     def strongest_transitions(self, tag: str, n: int = 10) -> list[Weight]:
         """The transitions into and out of a tag that score highest."""
-        return self.weights.strongest_transitions(self.tagset, tag, n)
+        return strongest_transitions(self.weights, self.tagset, tag, n)
 
     def decode(self, sentences: Sequence[Sentence]) -> Iterator[tuple[list[int], Decoded]]:
         """Batches of similar length, each with its indices. Empty sentences are in none."""

@@ -1,54 +1,44 @@
-"""What a model has learnt, in terms that a person can read."""
+"""The weights that a tagger holds as arrays: the chain's, and all of an HMM or a feature model."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
+import safetensors.numpy
 
-from neuraltag.chain.scores import Array
-from neuraltag.errors import ConfigError, ModelError, suggest
-from neuraltag.features.base import Featurizer
-from neuraltag.features.sparse import SparseFeaturizer
-from neuraltag.tags import TagSet
+from neuraltag.chain.scores import Array, Transitions
 
+WEIGHTS = "weights.safetensors"
 
-class Weight(NamedTuple):
-    name: str
-    value: float
+# Their names in the torch model, and so in its folder.
+CHAIN = Transitions("crf.transitions", "crf.start_transitions", "crf.end_transitions")
+TRIGRAMS, EMISSIONS = "encoder.trigrams", "encoder.emissions"
+FEATURES, PAIR_FEATURES = "encoder.weights", "encoder.pair_weights"
 
 
 class Weights(NamedTuple):
-    transitions: Array  # [K from, K to]
-    features: Sequence[Array]  # of a feature model: [features, K], and [others, (K + 1) * K]
-    is_generative: bool  # a path's score is log P(words, tags)
+    arrays: dict[str, Array]
 
-    def strongest_transitions(self, tagset: TagSet, tag: str, n: int) -> list[Weight]:
-        place, tags = _place(tagset, tag), tagset.tags
-        moves = {move for other in range(len(tags)) for move in [(place, other), (other, place)]}
-        found = [Weight(f"{tags[i]} -> {tags[j]}", float(self.transitions[i, j])) for i, j in moves]
-        return _strongest([weight for weight in found if weight.value > -np.inf], n)
+    @property
+    def transitions(self) -> Transitions[Array]:
+        """As they were learnt: between single tags, and with no constraints."""
+        return Transitions(*(self.arrays[name] for name in CHAIN))
 
-    def strongest_features(
-        self, tagset: TagSet, featurizer: Featurizer, tag: str, n: int
-    ) -> list[Weight]:
-        if not isinstance(featurizer, SparseFeaturizer):
-            raise ModelError("Only a model of type: features has features to list.")
-        found, befores = [], [*tagset.tags, "<edge>"]
-        for table, keys in zip(self.features, (featurizer.keys, featurizer.pair_keys), strict=True):
-            column = table[:, _place(tagset, tag) :: len(tagset)]  # one for each previous tag
-            for place in np.argsort(-column, axis=None)[:n].tolist():
-                row, before = divmod(place, column.shape[1])
-                prefix = f"tag@-1={befores[before]} " if column.shape[1] > 1 else ""
-                name = prefix + featurizer.describe(int(keys[row]))
-                found.append(Weight(name.strip(), float(column[row, before])))
-        return _strongest(found, n)
+    @property
+    def trigrams(self) -> Array | None:
+        return self.arrays.get(TRIGRAMS)
 
+    def write(self, folder: Path) -> None:
+        (folder / WEIGHTS).write_bytes(safetensors.numpy.save(self.arrays))
 
-def _place(tagset: TagSet, tag: str) -> int:
-    if tag not in tagset.ids:
-        raise ConfigError(f"The model has no tag {tag!r}. {suggest(tag, tagset.tags)}")
-    return tagset.ids[tag]
-
-
-def _strongest(weights: list[Weight], n: int) -> list[Weight]:
-    return sorted(weights, key=lambda weight: (-weight.value, weight.name))[: max(n, 0)]
+    @classmethod
+    def read(cls, folder: Path, K: int, others: Mapping[str, tuple[int, ...]]) -> Self:
+        """Those of a chain over K tags, and others of given shapes. Kernels check no bounds."""
+        arrays = safetensors.numpy.load_file(folder / WEIGHTS)
+        shapes = {**dict(zip(CHAIN, [(K, K), (K,), (K,)], strict=True)), **others}
+        found = {name: array.shape for name, array in arrays.items() if array.dtype == np.float32}
+        for name in [*shapes, *arrays]:
+            if name not in found or found[name] != shapes.get(name):
+                raise ValueError(f"{name} is missing, or does not fit a model of {K} tags")
+        return cls(arrays)

@@ -16,7 +16,7 @@ def inspect(
 
     tagger = open_tagger(model, "cpu")  # this needs no feature function
     lists = {"Transitions": tagger.strongest_transitions(tag, top)}
-    if tagger.weights.features:
+    if tagger.manifest.model.type == "features":
         lists["Features"] = tagger.strongest_features(tag, top)
     for heading, weights in lists.items():
         print(heading, *(printable(f"{w.value:8.3f}  {w.name}") for w in weights), sep="\n")

@@ -7,7 +7,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from neuraltag.chain.pairs import empty_trigrams
+from neuraltag.chain.pairs import trigram_shape
 from neuraltag.config.models import FeaturesConfig
 from neuraltag.data.files import read_lines
 from neuraltag.encoders.base import Encoder
@@ -25,7 +25,7 @@ class Features(Encoder):
         super().__init__()
         self.featurizer = featurizer
         alone, paired, K = len(featurizer.keys), len(featurizer.pair_keys), num_tags
-        self.trigrams = empty_trigrams(K) if paired else None
+        self.trigrams = torch.zeros(trigram_shape(K)) if paired else None
         if (size := (alone + paired * (K + 1)) * K) > MAX_WEIGHTS:
             raise ConfigError(
                 f"{alone + paired:,} features and {K:,} tags make {size:,} weights, and the limit "

@@ -10,7 +10,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from neuraltag.chain.pairs import empty_trigrams
+from neuraltag.chain.pairs import trigram_shape
 from neuraltag.config.models import HMMConfig
 from neuraltag.encoders.base import Encoder
 from neuraltag.features.base import clean, count_words
@@ -25,7 +25,7 @@ class HMM(Encoder):
     def __init__(self, featurizer: SymbolFeaturizer, num_tags: int, order: int) -> None:
         super().__init__()
         self.featurizer = featurizer
-        self.trigrams = empty_trigrams(num_tags) if order == 2 else None
+        self.trigrams = torch.zeros(trigram_shape(num_tags)) if order == 2 else None
         self.register_buffer("emissions", torch.zeros(len(featurizer), num_tags))
 
     @classmethod

@@ -2,46 +2,37 @@
 
 import json
 import zlib
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import safetensors.numpy
-
-from neuraltag.chain.scores import Transitions
+from neuraltag.assembly import assemble
 from neuraltag.errors import ConfigError
-from neuraltag.exported.emitter import Emitter, feature_sums, with_states
+from neuraltag.exported.encoding import encode
 from neuraltag.exported.graph import Graph, runtime
-from neuraltag.features.base import Featurizer, Inputs
-from neuraltag.features.sparse import SparseFeaturizer
+from neuraltag.features.base import Featurizer
 from neuraltag.features.subwords import SubwordFeaturizer
-from neuraltag.features.symbols import SymbolFeaturizer
 from neuraltag.features.words import CharacterFeaturizer
-from neuraltag.manifest import MANIFEST, Manifest, damage_reported
+from neuraltag.manifest import Manifest, damage_reported
 from neuraltag.tagger import Tagger
 from neuraltag.weights import Weights
 
-SCORER, READER = "scorer.onnx", "reader.onnx"
-CHAIN, CHECKSUMS = "chain.safetensors", "checksums.json"
+SCORER, READER, CONTENTS = "scorer.onnx", "reader.onnx", "contents.json"
 
+# An encoder's module imports torch, so the folder names the featurizer.
 _FEATURIZERS: dict[str, type[Featurizer]] = {
-    "hmm": SymbolFeaturizer,
-    "features": SparseFeaturizer,
-    "bilstm": CharacterFeaturizer,
-    "transformer": SubwordFeaturizer,
+    "characters": CharacterFeaturizer,
+    "subwords": SubwordFeaturizer,
 }
 
 
 def save_beside_graphs(tagger: Tagger, folder: Path) -> None:
     """Write the rest of what `open_exported` needs."""
+    names = {kind: name for name, kind in _FEATURIZERS.items()}
     tagger.featurizer.save(folder)
-    arrays = tagger.transitions._asdict() | {
-        f"features_{place}": table for place, table in enumerate(tagger.weights.features)
-    }
-    arrays["between_tags"] = tagger.weights.transitions  # `between` may be over pairs
-    (folder / CHAIN).write_bytes(safetensors.numpy.save(arrays))
-    checksums = {path.name: _checksum(path) for path in folder.iterdir() if path.name != CHECKSUMS}
-    (folder / CHECKSUMS).write_text(json.dumps(checksums, sort_keys=True))
+    tagger.weights.write(folder)
+    checksums = {path.name: _checksum(path) for path in sorted(folder.iterdir())}
+    contents = {"featurizer": names[type(tagger.featurizer)], "checksums": checksums}
+    (folder / CONTENTS).write_text(json.dumps(contents))
 
 
 def open_exported(manifest: Manifest, folder: Path, device: str) -> Tagger:
@@ -50,30 +41,19 @@ def open_exported(manifest: Manifest, folder: Path, device: str) -> Tagger:
             f"An exported model runs on the CPU. For {device!r}, use the model that it came from."
         )
     runtime()  # whose absence is no damage
-    _verify(folder)
-    kind = manifest.model.type
+    with damage_reported(folder / CONTENTS):
+        contents = json.loads((folder / CONTENTS).read_bytes())
+        kind, checksums = _FEATURIZERS[contents["featurizer"]], dict(contents["checksums"])
+    _verify(folder, checksums)
     with damage_reported(folder):
-        tagset, featurizer = manifest.tagset(), _FEATURIZERS[kind].load(folder)
-        arrays = safetensors.numpy.load_file(folder / CHAIN)
-        transitions = Transitions(*map(arrays.pop, Transitions._fields))
-        between = arrays.pop("between_tags")
-        if len(between) != len(tagset):
-            raise ValueError(f"{MANIFEST} lists {len(tagset)} tags, not {len(between)}")
-        weights = Weights(between, [arrays[name] for name in sorted(arrays)], kind == "hmm")
-        emit = Emitter(_first_step(kind, folder, weights), Graph.read(folder / SCORER))
-    return Tagger(tagset, featurizer, emit, transitions, weights, manifest)
+        weights = Weights.read(folder, len(manifest.tags), others={})
+        reader = Graph.read(folder / READER) if READER in checksums else None
+        graphs = partial(encode, reader, Graph.read(folder / SCORER))
+        return assemble(manifest, kind.load(folder), graphs, weights)
 
 
-def _first_step(kind: str, folder: Path, weights: Weights) -> Callable[[Inputs], Inputs]:
-    if kind == "transformer":
-        return partial(with_states, Graph.read(folder / READER))
-    return partial(feature_sums, weights.features) if kind == "features" else dict
-
-
-def _verify(folder: Path) -> None:
+def _verify(folder: Path, checksums: dict[str, int]) -> None:
     """A graph runs with whatever bytes it finds for its weights, so check them first."""
-    with damage_reported(folder / CHECKSUMS):
-        checksums = dict(json.loads((folder / CHECKSUMS).read_bytes()))
     for name, checksum in checksums.items():
         with damage_reported(path := folder / Path(name).name):
             if _checksum(path) != checksum:

@@ -11,7 +11,6 @@ from neuraltag.data.corpora import SAMPLE
 from neuraltag.data.reading import read_file
 from neuraltag.errors import ModelError
 from neuraltag.features.base import Featurizer, word_mask
-from neuraltag.features.sparse import SparseFeaturizer
 from neuraltag.sentence import Sentence
 from neuraltag.tagger import Tagger
 
@@ -30,13 +29,7 @@ def made_up(featurizer: Featurizer, lengths: Iterable[int]) -> list[Sentence]:
     english = chain.from_iterable(sentence.words for sentence in sample("dev"))
     known = cycle(getattr(featurizer, "words", None) or ["word"])
     words = chain.from_iterable(zip(known, english, strict=False))
-    cells = {}
-    if isinstance(featurizer, SparseFeaturizer):
-        cells = {key: cycle(featurizer.values[name]) for name, key in featurizer.columns.items()}
-    return [
-        Sentence([*islice(words, n)], columns={k: [*islice(v, n)] for k, v in cells.items()})
-        for n in lengths
-    ]
+    return [Sentence([*islice(words, n)]) for n in lengths]
 
 
 def check_same(source: Tagger, exported: Tagger) -> float:

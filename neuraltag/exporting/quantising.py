@@ -8,7 +8,7 @@ import onnx_ir as ir
 from onnx_ir.passes.common import NameFixPass, RemoveUnusedNodesPass
 
 from neuraltag.chain.scores import Array
-from neuraltag.exported.emitter import read_windows
+from neuraltag.exported.encoding import read_windows
 from neuraltag.exported.graph import Graph
 from neuraltag.exporting.rounding import TINY, Rounding, round_rows, roundings
 from neuraltag.features.base import Inputs

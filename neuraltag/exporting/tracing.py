@@ -12,46 +12,29 @@ import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
-from neuraltag.encoders.features import join
 from neuraltag.errors import ModelError, first_line
-from neuraltag.exported.emitter import feature_sums
 from neuraltag.exported.folder import READER, SCORER
 from neuraltag.exporting.operators import StandIns
-from neuraltag.features.base import word_mask
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence
-from neuraltag.tagger import Tagger
 
 OPSET = 20  # the first with GELU
 Tensors = dict[str, Tensor]
 
 
 @torch.no_grad()
-def trace(model: Model, source: Tagger, example: list[Sentence]) -> dict[str, ir.Model]:
-    """The graphs that `Emitter` runs, by file name. The example's sizes must be above 1."""
+def trace(model: Model, example: list[Sentence]) -> dict[str, ir.Model]:
+    """The graphs that `encode` runs, by file name. The example's sizes must be above 1."""
     encoder: Any = model.eval().encoder
-    inputs, mask = source.featurizer(example), torch.from_numpy(word_mask(example))
-    if model.config.type == "features":
-        inputs = feature_sums(source.weights.features, inputs)
-    tensors = {name: torch.from_numpy(array) for name, array in inputs.items()}
-
-    def scorer(score: Callable[..., Tensor]) -> ir.Model:
-        def emit(mask: Tensor, **others: Tensor) -> Tensor:
-            return model.emissions(score(**others), mask)
-
-        return _graph(model, emit, tensors | {"mask": mask})
-
+    tensors = {name: torch.from_numpy(a) for name, a in encoder.featurizer(example).items()}
     if model.config.type != "transformer":
-        return {SCORER: scorer(_score_sums if model.config.type == "features" else encoder)}
+        return {SCORER: _graph(model, encoder, tensors)}
     pieces, read = tensors.pop("pieces"), partial(encoder.read, attention_mask=None)
     del tensors["attention_mask"]  # an exported reader is never given padding
     tensors["states"] = read(pieces)
     encoder.network.config._attn_implementation = "eager"  # the form that OpenVINO fuses
-    return {READER: _graph(model, read, {"pieces": pieces}), SCORER: scorer(encoder.score)}
-
-
-def _score_sums(sums: Tensor, pair_sums: Tensor | None = None) -> Tensor:
-    return sums.clone() if pair_sums is None else join(sums, pair_sums)
+    reader = _graph(model, read, {"pieces": pieces})
+    return {READER: reader, SCORER: _graph(model, encoder.score, tensors)}
 
 
 class _Part(nn.Module):

@@ -37,12 +37,9 @@ def write_checked(
 ) -> Facts:
     """Write all but the manifest and the card, or raise a ModelError."""
     logger.info("Writing the model as ONNX")
-    graphs = trace(model, source, made_up(source.featurizer, EXAMPLE))
+    graphs = trace(model, made_up(source.featurizer, EXAMPLE))
     exact = _write(graphs, source, folder)
     facts: Facts = {"precision": "float32", "largest_difference": check_same(source, exact)}
-    if int8 and model.config.type in ("hmm", "features"):
-        logger.warning("Only a neural network is quantised. This model stays in float32.")
-        int8 = False
     if not int8:
         return facts | (Judge(source, gold).compare(exact).facts if gold else {})
 

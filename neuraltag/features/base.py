@@ -28,6 +28,11 @@ class Featurizer:
 
     is_light: ClassVar[bool] = False  # its encoder holds little for each word, so batches are large
 
+    @property
+    def needs_function(self) -> bool:
+        """Whether it was fitted with a Python feature function, which is never saved."""
+        return False
+
     def __call__(self, sentences: Sequence[Sentence]) -> Inputs:
         """The inputs for a batch of sentences, none of them empty."""
         raise NotImplementedError

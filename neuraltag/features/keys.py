@@ -1,4 +1,4 @@
-"""Features as 64-bit keys: making them from templates, and finding them among the known ones."""
+"""Features as 64-bit keys: making them, finding the known ones, and summing their weights."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from neuraltag.chain.compiling import inlined, kernel
 from neuraltag.chain.scores import Array
-from neuraltag.chain.simd import prefetch
+from neuraltag.chain.simd import LANES, filled, load_scores, prefetch, store_within
 
 EDGE = 1  # the value of any attribute before and after a sentence; 0 is one that is not known
 NO_KEY = -1
+AHEAD = 48  # rows to fetch early: a large table of weights is mostly out of the cache
 
 
 class Bags(NamedTuple):
@@ -86,6 +87,20 @@ def look_up(places: Array, slots: Array, mask: Array, keys: Array, strengths: Ar
         n += live
         starts[position + 1] = count
     return Bags(starts, ids[:count], found[:count])
+
+
+@kernel
+def add_up(table: Array, starts: Array, ids: Array, strengths: Array) -> Array:
+    """For each bag, the sum of its rows of the table, as `embedding_bag` gives it."""
+    sums = np.empty((len(starts) - 1, table.shape[1]), np.float32)
+    for n in range(len(sums)):
+        for j in range(0, table.shape[1], LANES):
+            total = filled(table, 0)
+            for k in range(starts[n], starts[n + 1]):
+                prefetch(table, ids[min(k + AHEAD, len(ids) - 1)], j)
+                total = load_scores(table, ids[k], j) * strengths[k] + total
+            store_within(sums, n, j, total)
+    return sums
 
 
 @inlined

@@ -77,6 +77,10 @@ class SparseFeaturizer(Featurizer):
         featurizer._know(keys, collect(with_tag=True))
         return featurizer
 
+    @property
+    def needs_function(self) -> bool:
+        return self.names is not None
+
     def __call__(self, sentences: Sequence[Sentence]) -> Inputs:
         mask = word_mask(sentences)
         keys = self._layout.keys(*self._values(sentences))

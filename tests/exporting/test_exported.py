@@ -37,7 +37,7 @@ def test_damage_to_any_file_is_refused_by_its_name(folder, damage):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 99}, "Upgrade"), ({"tags": ["O", "B-PER", "I-PER"]}, "lists 3 tags")],
+    [({"format_version": 99}, "Upgrade"), ({"tags": ["O", "B-PER", "I-PER"]}, "a model of 3 tags")],
 )
 def test_a_manifest_that_does_not_fit_is_refused(folder, change, message):
     path = folder / "model.json"
@@ -99,7 +99,7 @@ def test_loading_a_model_leaves_the_stack_for_signal_handlers_alone(exported):
         ctypes.CDLL(None).sigaltstack(None, description)
         return list(description)
 
-    _, folder = exported("hmm")
+    _, folder = exported(BERT)
     before, tagger = signal_stack(), neuraltag.load(folder)
     assert tagger("Ann left").tags
     assert signal_stack() == before

@@ -9,7 +9,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 import neuraltag
 from neuraltag import ConfigError, ModelError, Sentence
 from neuraltag.data.conll import format_sentence
-from neuraltag.encoders.hmm import HMM
+from neuraltag.encoders.bilstm import BiLSTM
 from neuraltag.exporting import judging, run
 from neuraltag.exporting.run import export
 from tests.cli.conftest import run as command  # noqa: F401
@@ -93,12 +93,12 @@ def test_an_hmm_with_impossible_words_keeps_its_probabilities(tmp_path):
 
 
 def test_a_graph_that_holds_only_for_the_traced_size_is_refused(trained, tmp_path, monkeypatch):
-    folder, forward = trained("hmm")[1], HMM.forward
+    folder, forward = trained("bilstm")[1], BiLSTM.forward
 
-    def by_size(self, symbols):
-        return forward(self, symbols) * (2 if symbols.shape[1] > 100 else 1)
+    def by_size(self, **inputs):
+        return forward(self, **inputs) * (2 if inputs["places"].shape[1] > 100 else 1)
 
-    monkeypatch.setattr(HMM, "forward", by_size)
+    monkeypatch.setattr(BiLSTM, "forward", by_size)
     with pytest.raises(ModelError, match=r"sentences of \[200, 6\] words"):
         export(folder, tmp_path / "out")
     assert not list(tmp_path.iterdir())
@@ -138,13 +138,13 @@ def test_the_source_is_never_replaced_and_an_export_is_no_source(trained, export
     with pytest.raises(ConfigError, match="the model itself"):
         export(folder, folder, overwrite=True)
     with pytest.raises(ModelError, match="is an exported model"):
-        export(exported("hmm")[1], tmp_path / "again")
+        export(exported(BERT)[1], tmp_path / "again")
 
 
-def test_a_missing_package_is_named_with_its_install_command(monkeypatch, tmp_path):
+def test_a_missing_package_is_named_with_its_install_command(trained, monkeypatch, tmp_path):
     monkeypatch.setattr(run, "find_spec", lambda name: name != "onnxscript")
     with pytest.raises(ModelError, match=r'pip install "\.\[export\]"'):
-        export("model", tmp_path / "out")
+        export(trained("bilstm")[1], tmp_path / "out")
 
 
 def test_where_the_sample_has_few_spans_the_scores_must_stay_close(trained):

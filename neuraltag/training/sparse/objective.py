@@ -13,15 +13,12 @@ import torch
 from neuraltag.chain.compiling import kernel
 from neuraltag.chain.loss import log_partition
 from neuraltag.chain.scores import Array
-from neuraltag.chain.simd import LANES, filled, load_scores, prefetch, store_within
 from neuraltag.encoders.features import Features, join
 from neuraltag.features.base import pad
-from neuraltag.features.keys import Bags
+from neuraltag.features.keys import Bags, add_up
 from neuraltag.model import Model
 from neuraltag.sentence import Sentence
 from neuraltag.tags import IGNORE
-
-AHEAD = 48  # rows; a large table is mostly out of the cache
 
 
 class Batch(NamedTuple):
@@ -105,20 +102,6 @@ class Objective:
         )
         gradients = [torch.vstack(found[:3]), *(gradient.flatten(0, 1) for gradient in found[3:])]
         return loss.item(), [gradient.contiguous().numpy() for gradient in gradients]
-
-
-@kernel
-def add_up(table: Array, starts: Array, ids: Array, strengths: Array) -> Array:
-    """`embedding_bag`, at a small part of its cost on a batch of a few sentences."""
-    sums = np.empty((len(starts) - 1, table.shape[1]), np.float32)
-    for n in range(len(sums)):
-        for j in range(0, table.shape[1], LANES):
-            total = filled(table, 0)
-            for k in range(starts[n], starts[n + 1]):
-                prefetch(table, ids[min(k + AHEAD, len(ids) - 1)], j)
-                total = load_scores(table, ids[k], j) * strengths[k] + total
-            store_within(sums, n, j, total)
-    return sums
 
 
 @kernel
