@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
 from neuraltag.config.data import DataConfig
 from neuraltag.config.models import ModelConfig
 from neuraltag.config.parsing import read_values, validate
 from neuraltag.config.schema import Config, TrainingConfig
-from neuraltag.config.section import File, Section
+from neuraltag.config.section import File, Section, Seed
 from neuraltag.errors import ConfigError
 
 BEST = "best"  # the folder of the winner's copy
@@ -21,10 +21,9 @@ class Entry(Section):
     """One of the models to compare."""
 
     model: ModelConfig
-    """The `model` section of a training config. An HMM needs training data: it cannot take part
-    from `tables` or `states`."""
-    training: Annotated[TrainingConfig, BeforeValidator(lambda keys: keys or {})] = TrainingConfig()
-    """The `training` section of a training config, without `seed`."""
+    """As for training."""
+    training: TrainingConfig = TrainingConfig()
+    """As for training, but with no `seed`."""
 
     @field_validator("training")
     @classmethod
@@ -36,18 +35,26 @@ class Entry(Section):
 
 class BenchmarkConfig(Section):
     data: DataConfig
-    """The `data` section of a training config, shared by all the models. Scores are on test, or
-    without it on dev. A dev share taken from train is the same for every seed. `unlabelled` goes
-    only to the HMMs, and to the models that have a teacher."""
+    """As for training, and the same for every model and seed, a dev share of train included.
+
+    Scores are on test, or with no test file on dev, which is optimistic. `unlabelled` goes only to
+    HMMs and to models that have a teacher.
+    """
     models: dict[str, Entry] = Field(min_length=1)
-    """The models to compare, each under a name that is also its folder's: up to 40 letters, digits,
-    `_`, `+` or `-`, and not `best`. The override `models.NAME=` leaves one out."""
-    seeds: list[Annotated[int, Field(ge=0, lt=2**32)]] = Field([0, 1, 2], min_length=1)
-    """Each model is trained once with each of these. As an override, write `seeds=0,1`, or
-    `seeds=3` for that one seed."""
+    """The models to compare, by the names of their folders.
+
+    A name is up to 40 letters, digits, `_`, `+` or `-`, and not `best`.
+    """
+    seeds: list[Seed] = Field([0, 1, 2], min_length=1)
+    """Each model is trained once with each of these.
+
+    As an override: `seeds=0,1`, or `seeds=3` for that one seed.
+    """
     output: File
-    """The folder for the models and the reports. Left out, it is `runs/` and the config's name,
-    beside the config."""
+    """The folder for the models and the reports.
+
+    Left out of a file NAME.yaml, it is `runs/NAME` beside it.
+    """
 
     @field_validator("models")
     @classmethod
@@ -88,7 +95,7 @@ class BenchmarkConfig(Section):
 
 
 def load_benchmark(path: Path, overrides: Sequence[str] = ()) -> BenchmarkConfig:
-    values, name = read_values(path, overrides)
+    values, name = read_values(BenchmarkConfig, path, overrides)
     if "model" in values and "models" not in values:
         raise ConfigError(
             f"In {name}: there is one `model`. Use `neuraltag train`, or list several as `models`."

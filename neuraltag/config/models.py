@@ -4,18 +4,12 @@ import math
 import re
 from collections.abc import Callable
 from itertools import chain
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    PositiveFloat,
-    PositiveInt,
-    model_validator,
-)
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from neuraltag.config import templates
-from neuraltag.config.section import Column, File, Section, Share
+from neuraltag.config.section import Column, File, FolderOrHubId, Section, Share
 from neuraltag.errors import suggest
 
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -25,10 +19,11 @@ class Tables(Section):
     """An HMM's probabilities, written by hand. What is left out is 0."""
 
     start: dict[str, Probability]
+    """Of starting with each tag. They must add up to 1."""
     transitions: dict[str, dict[str, Probability]]
-    """From each tag, to each tag."""
+    """From each tag, to each tag. A tag's row and its `end` must add up to 1."""
     emissions: dict[str, dict[str, Probability]]
-    """Of each tag. What a row lacks of 1 belongs to the words that no row lists."""
+    """From each tag, to each word. What a row lacks of 1 belongs to the words that no row lists."""
     end: dict[str, Probability] | None = None
     """Of ending after each tag. Left out, there is no end state."""
 
@@ -51,14 +46,24 @@ class Tables(Section):
 
 
 class HMMConfig(Section):
-    type: Literal["hmm"]
+    """A hidden Markov model. See docs/models.md#hmm."""
+
+    title: ClassVar[str] = "Hidden Markov model"  # of its card
     head: ClassVar[str] = "crf"
+
+    type: Literal["hmm"]
     order: int = Field(default=1, ge=1, le=2)
-    """How many tags back a transition looks."""
+    """How many tags back a transition looks.
+
+    2 needs tagged data, and takes no raw text. See docs/models.md#pairs-of-tags.
+    """
     tables: Tables | None = None
     """Probabilities written by hand, in place of training data."""
     states: int | None = Field(default=None, ge=1, le=1000)
-    """How many tags to find in `data.unlabelled`, in place of training data."""
+    """How many tags to find in `data.unlabelled`, in place of training data.
+
+    They are named from `0`.
+    """
 
     def own_tags(self) -> list[str]:
         """The tags, if they do not come from data."""
@@ -67,26 +72,43 @@ class HMMConfig(Section):
 
 class TrainableConfig(Section):
     head: Literal["crf", "softmax", "memm"] = "crf"
-    """Train on whole sequences, on each word alone, or on each word given the tag before it."""
+    """Train on whole sequences, on each word alone, or on each word given the tag before it.
+
+    See docs/models.md#heads.
+    """
 
 
 class FeaturesConfig(TrainableConfig):
+    """A weight for each feature and tag, as in CRFsuite. See docs/models.md#features."""
+
+    title: ClassVar[str] = "Feature-based tagger"
     DEFAULT_L2: ClassVar[float] = 0.1
 
     type: Literal["features"]
     templates: list[str] | None = None
-    """The features. `default` stands for the built-in ones, which are used if this is left out."""
+    """The features, where `default` stands for the built-in ones.
+
+    Left out, `default`, and each column and word list at offsets -1, 0 and 1. See
+    docs/models.md#templates.
+    """
     columns: dict[str, Column] = Field(default_factory=dict)
-    """Names under which templates may use other columns of the data."""
+    """Names under which templates may use other columns, such as `{pos: 1}` or `{pos: xpos}`."""
     word_lists: dict[str, File] = Field(default_factory=dict)
-    """Names under which templates may use files that have a phrase on each line."""
+    """Names under which templates may use files that have a phrase on each line.
+
+    The phrases are saved in the model.
+    """
     function: Callable[..., Any] | None = Field(default=None, exclude=True)
-    """From Python: takes a tuple for each word and a position, and gives a dict of features."""
+    """From Python only: takes a tuple for each word and a position, and gives a dict of features.
+
+    See docs/models.md#features-from-python.
+    """
     optimizer: Literal["adagrad", "lbfgs"] = "adagrad"
+    """`lbfgs` finds the optimum of CRFsuite's objective, and is several times slower."""
     l1: NonNegativeFloat = 0
-    """For `adagrad`: the penalty that drops features, and so makes a small model."""
+    """For `adagrad`: the penalty that drops features, for a small model. 0.5 drops most."""
     l2: PositiveFloat | None = None
-    """For `lbfgs`: the penalty on the squares of the weights, as CRFsuite's `c2`."""
+    """For `lbfgs`: the penalty on the squares of the weights, as CRFsuite's `c2`. Left out, 0.1."""
 
     def all_templates(self) -> list[str]:
         given = self.templates
@@ -123,16 +145,25 @@ class FeaturesConfig(TrainableConfig):
 
 
 class NeuralConfig(TrainableConfig):
-    start_from: str | None = Field(default=None, min_length=1)
-    """A trained model of this type, by folder or Hub id, to train further."""
+    title: ClassVar[str] = "Neural tagger"
+
+    start_from: FolderOrHubId | None = None
+    """A trained model of this type, by folder or Hub id, to go on from.
+
+    See docs/models.md#training-further.
+    """
 
 
 class BiLSTMConfig(NeuralConfig):
+    """A bidirectional LSTM over words and their characters. See docs/models.md#bilstm."""
+
+    title: ClassVar[str] = "BiLSTM tagger"
+
     type: Literal["bilstm"]
     word_size: PositiveInt = 100
-    """The size of the learnt word embeddings."""
+    """The size of the learnt embeddings of words, which are lower-cased and have digits as 0."""
     character_filters: PositiveInt = 200
-    """The number of filters over a word's characters."""
+    """The number of filters over five characters at a time, which are max-pooled over the word."""
     hidden_size: PositiveInt = 200
     """The LSTM's size in each direction."""
     layers: PositiveInt = 1
@@ -142,31 +173,48 @@ class BiLSTMConfig(NeuralConfig):
     word_dropout: NonNegativeFloat = 4.0
     """At a value of a, training hides a word seen n times with probability a / (a + n)."""
     vectors: File | None = None
-    """A text file of GloVe, word2vec or fastText vectors, which are added as fixed inputs."""
+    """A text file of GloVe, word2vec or fastText vectors, plain or gzipped, as fixed inputs."""
 
 
 class TransformerConfig(NeuralConfig):
+    """A pretrained encoder, such as BERT, fine-tuned. See docs/models.md#transformer."""
+
+    title: ClassVar[str] = "Transformer tagger"
+
     type: Literal["transformer"]
-    pretrained: str = Field(default="google-bert/bert-base-cased", min_length=1)
-    """A model's id on the Hugging Face Hub, or its folder."""
+    pretrained: FolderOrHubId = "google-bert/bert-base-cased"
+    """A model's id on the Hugging Face Hub, or its folder.
+
+    It needs a fast tokenizer, and no code of its own.
+    """
     window: int | None = Field(default=None, ge=8)
-    """Subwords read at once. Left out, those of the longest training sentence, within 64 to 512."""
+    """Subwords read at once, up to the network's own limit.
+
+    Left out, those of the longest training sentence, within 64 to 512.
+    """
     dropout: Share = 0.1
-    """Dropout on the encoder's output."""
+    """Dropout on the encoder's output. Attention dropout is off."""
     pooling: Literal["first", "mean"] = "first"
     """Read a word at its first subword, or as the mean of them all."""
     context: int = Field(default=0, ge=0, le=256)
     """How many words to read on either side of a sentence, from its own document."""
     layers: PositiveInt | None = None
-    """Keep only so many of the encoder's layers, from the bottom."""
+    """Keep only so many of the encoder's layers, from the bottom. Left out, all."""
     frozen_layers: int | None = Field(default=None, ge=0)
-    """Leave the embeddings, and so many layers from the bottom, as they are."""
+    """Leave the embeddings, and so many layers from the bottom, as they are.
+
+    0 freezes the embeddings alone. Left out, nothing is frozen.
+    """
     lstm_size: PositiveInt | None = None
     """Put a BiLSTM over the words, of this size in each direction."""
     gradient_checkpointing: bool = False
-    """Save memory in training, for about a third more time."""
+    """Recompute each layer in the backward pass: less memory, for about a third more time."""
 
 
 ModelConfig = Annotated[
     HMMConfig | FeaturesConfig | BiLSTMConfig | TransformerConfig, Field(discriminator="type")
 ]
+MODEL_TYPES: dict[str, type[Section]] = {
+    get_args(section.model_fields["type"].annotation)[0]: section
+    for section in get_args(get_args(ModelConfig)[0])
+}

@@ -1,101 +1,115 @@
-"""The keys of a config. Each is declared once, with its default and its help."""
+"""The keys of a config for training, and of its `training` section."""
 
-from typing import Any, Literal
+from typing import Literal, Self
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    PositiveFloat,
-    PositiveInt,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from neuraltag.config.data import DataConfig
 from neuraltag.config.models import HMMConfig, ModelConfig, NeuralConfig
-from neuraltag.config.section import File, Precision, Section, Share
+from neuraltag.config.section import File, FolderOrHubId, Precision, Section, Seed, Share
 
 
 class TrainingConfig(Section):
-    """What is left as None gets its default from the model and the size of the data."""
-
     epochs: PositiveInt | None = None
-    """Passes over the data, at most."""
+    """Passes over the data, at most.
+
+    Left out, 3 for a transformer and 20 for a BiLSTM, or on a small corpus enough to make 400
+    steps, up to 50. AdaGrad makes 8. L-BFGS makes up to 100, of 10 iterations each, and Baum-Welch
+    up to 50: both stop once they converge.
+    """
     batch_size: PositiveInt | None = None
-    """Sentences in a batch. Under torchrun, the processes share each batch."""
+    """Sentences in a batch, of similar length.
+
+    Left out, 16 for a transformer, 32 for a BiLSTM, 16 for AdaGrad and 256 for L-BFGS. There are
+    fewer where they would pass 4,096 words or subwords. Under torchrun, the processes share each.
+    """
     accumulate: PositiveInt = 1
-    """Batches in a step: the step of one batch so many times as large, in the memory of one."""
+    """Batches in a step: the step of one batch so many times as large, in the memory of one.
+
+    See docs/training.md#large-steps.
+    """
     learning_rate: NonNegativeFloat | None = None
-    """The peak rate of the encoder."""
+    """The peak rate of the encoder.
+
+    Left out, 5e-5 * (768 / width)² for a transformer, at most 1e-3; 4e-3 for a BiLSTM; 0.2 for
+    AdaGrad.
+    """
     head_learning_rate: NonNegativeFloat = 2e-3
-    """The peak rate of the layer that scores the tags."""
+    """The peak rate of the layer that scores the tags, and of a transformer's LSTM."""
     transition_learning_rate: NonNegativeFloat | None = None
-    """The peak rate of the CRF's transition, start and end scores."""
+    """The peak rate of the CRF's transition, start and end scores.
+
+    Left out, 0.02, or in a run of under 1,000 steps 20 / steps, at most 0.5.
+    """
     warmup: Share = 0.1
-    """The share of steps over which the rates rise. They then fall to zero, linearly."""
+    """The share of steps over which all rates rise. They then fall to zero, linearly."""
     weight_decay: NonNegativeFloat = 0.01
     """AdamW's decay of the encoder's matrices."""
     clip: PositiveFloat = 1.0
     """The largest norm of a step's gradient."""
     patience: PositiveInt | None = None
-    """Stop after this many epochs in which neither the dev score nor the dev loss improves."""
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    """Seeds the weights, the batches, dropout and the dev share."""
+    """Stop after this many epochs in which neither the dev score nor the dev loss improves.
+
+    Left out, a neural model waits for half its epochs, at least 3, and the others run to the end.
+    """
+    seed: Seed = 0
+    """Seeds the weights, the batches, dropout and the dev share.
+
+    On one CPU with one thread count, a seed gives the same weights.
+    """
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    """`auto` is a GPU if there is one."""
+    """Where a neural model trains. `auto` takes one GPU if there is one."""
     precision: Precision = "auto"
-    """`auto` multiplies in bfloat16, on a CPU or GPU that has it natively."""
-    teacher: str | None = Field(default=None, min_length=1)
-    """A trained model, by folder or Hub id, whose marginals are learnt beside the gold tags."""
+    """`auto` multiplies in bfloat16, on a CPU or GPU that has it natively.
+
+    See docs/models.md#precision.
+    """
+    teacher: FolderOrHubId | None = None
+    """A trained model, by folder or Hub id, whose marginals are learnt beside the gold tags.
+
+    See docs/models.md#distillation.
+    """
 
 
 class Config(Section):
+    data: DataConfig = DataConfig()
+    """What to learn from, and what to score on. Only an HMM from tables needs none."""
     model: ModelConfig
+    """The model's `type`, and the keys of that type."""
     training: TrainingConfig = TrainingConfig()
-    data: DataConfig = Field(default=DataConfig(), validate_default=True)
+    """How to train. Every key has a default that suits the model and the size of the data."""
     output: File | None = None
-    """The model folder to write."""
+    """The model folder to write.
 
-    @field_validator("data")
-    @classmethod
-    def _suits_the_model(cls, data: DataConfig, info: ValidationInfo) -> DataConfig:
-        model, has_train = info.data.get("model"), data.has_train
-        training = info.data.get("training")
-        hmm = model if isinstance(model, HMMConfig) else HMMConfig(type="hmm")
-        sources, has_text = (
-            has_train + bool(hmm.tables) + bool(hmm.states),
-            data.unlabelled is not None,
-        )
-        for is_wrong, message in [
-            (
-                not sources,
-                "Give train (a file) or corpus (a name)" + ", or model.states" * has_text,
-            ),
-            (sources > 1, "Give only one of training data, model.tables and model.states"),
-            (
-                has_text and hmm is not model and training and not training.teacher,
-                "Unlabelled text needs training.teacher, or type: hmm",
-            ),
-            (hmm.states and not has_text, "model.states needs unlabelled, a file of raw text"),
-            (
-                hmm.states and (data.dev or data.test),
-                "States have no names to score. Drop dev and test",
-            ),
-            (hmm.order > 1 and (has_text or not has_train), "order: 2 is counted from tags alone"),
-        ]:
-            if is_wrong and model:
-                raise ValueError(message)
-        return data
+    Left out of a file NAME.yaml, it is `runs/NAME` beside it. Left out of a dict, nothing is saved.
+    """
 
-    @field_validator("training")
-    @classmethod
-    def _has_a_student(cls, training: TrainingConfig, info: ValidationInfo) -> TrainingConfig:
-        model = info.data.get("model")
-        if training.teacher and model and not isinstance(model, NeuralConfig):
-            raise ValueError("Only a bilstm or a transformer learns from a teacher")
-        return training
+    @model_validator(mode="after")
+    def _has_what_it_learns_from(self) -> Self:
+        data, model, teacher = self.data, self.model, self.training.teacher
+        if teacher and not isinstance(model, NeuralConfig):
+            raise ValueError("training: Only a neural model learns from a teacher")
+        if isinstance(model, HMMConfig):
+            _check_sources(model, data)
+        elif not data.has_train:
+            raise ValueError("data: Give train (a file) or corpus (a name)")
+        elif data.unlabelled is not None and not teacher:
+            raise ValueError("data: Unlabelled text needs training.teacher, or type: hmm")
+        return self
 
-    @field_validator("data", "training", mode="before")
-    @classmethod
-    def _may_be_empty(cls, value: Any) -> Any:
-        return {} if value is None else value
+
+def _check_sources(hmm: HMMConfig, data: DataConfig) -> None:
+    """An HMM starts from counts, from tables or at random, and may go on with raw text."""
+    sources = data.has_train + bool(hmm.tables) + bool(hmm.states)
+    has_text = data.unlabelled is not None
+    if not sources:
+        others = ", or model.states" if has_text else ""
+        raise ValueError(f"data: Give train (a file) or corpus (a name){others}")
+    if sources > 1:
+        raise ValueError("data: Give only one of training data, model.tables and model.states")
+    if hmm.states and not has_text:
+        raise ValueError("data: model.states needs unlabelled, a file of raw text")
+    if hmm.states and (data.dev or data.test):
+        raise ValueError("data: States have no names to score. Drop dev and test")
+    if hmm.order > 1 and (has_text or not data.has_train):
+        raise ValueError("data: order: 2 is counted from tags alone")

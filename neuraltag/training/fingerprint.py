@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from neuraltag.config.parsing import FOLDERS_OR_HUB_IDS
 from neuraltag.config.schema import Config
 from neuraltag.config.section import Section
 from neuraltag.data.splits import Splits
@@ -14,6 +13,7 @@ from neuraltag.sentence import Sentence
 
 Fingerprint = dict[str, Any]  # from a key like `training.epochs` to its value, or to a digest
 SENTENCES = "the data"
+FOLDERS_OR_HUB_IDS = ["dataset", "pretrained", "start_from", "teacher"]
 
 
 def take_fingerprint(config: Config, splits: Splits) -> Fingerprint:

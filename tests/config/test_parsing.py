@@ -1,10 +1,11 @@
+import pickle
 from pathlib import Path
 
 import pytest
 
 from neuraltag import ConfigError
 from neuraltag.benchmark.config import load_benchmark
-from neuraltag.config.parsing import load_config, read_values
+from neuraltag.config.parsing import load_config
 from neuraltag.data.corpora import CORPORA
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
@@ -34,17 +35,25 @@ def test_paths_in_a_file_are_relative_to_it_and_overrides_are_not(write, tmp_pat
 
 
 def test_raw_text_and_word_lists_are_relative_to_the_file_too(write, tmp_path):
-    path = write("data: {unlabelled: raw.txt}\nmodel: {word_lists: {pretrained: cities.txt}}\n")
-    values, _ = read_values(path, [])
-    assert values["data"] == {"unlabelled": str(tmp_path / "raw.txt")}
-    assert values["model"] == {"word_lists": {"pretrained": str(tmp_path / "cities.txt")}}
+    path = write("data: {unlabelled: raw.txt}\nmodel: {type: hmm, states: 2}\n")
+    assert load_config(path).data.unlabelled == tmp_path / "raw.txt"
+    path = write(BASE.replace("transformer", "features\n  word_lists: {cities: cities.txt}"))
+    assert load_config(path).model.word_lists == {"cities": tmp_path / "cities.txt"}
 
 
 def test_a_path_that_two_models_share_by_an_alias_is_resolved_once(write, tmp_path, monkeypatch):
-    write("models:\n  a: &a {model: {vectors: v.txt}}\n  b: *a\n", "configs/all.yaml")
+    models = "models:\n  a: &a {model: {type: bilstm, vectors: v.txt}}\n  b: *a\n"
+    write("data: {corpus: sample}\n" + models, "configs/all.yaml")
     monkeypatch.chdir(tmp_path)
-    values, _ = read_values("configs/all.yaml", [])
-    assert values["models"]["b"] == {"model": {"vectors": str(Path("configs/v.txt"))}}
+    assert load_benchmark("configs/all.yaml").models["b"].model.vectors == Path("configs/v.txt")
+
+
+def test_a_checked_config_keeps_nothing_of_the_loader(write):
+    path = write(
+        "data: {dataset: a/b, name: en, tag_column: ner, tag_names: [O, X], scheme: io}\n"
+        "model: {type: features, head: memm, columns: {pos: xpos}, templates: [pos]}\n"
+    )
+    assert b"Scalar" not in pickle.dumps(load_config(path))
 
 
 def test_a_hub_id_is_not_taken_for_a_path(write):

@@ -41,5 +41,5 @@ def test_what_cannot_be_taught_is_refused(trained):
         neuraltag.train(
             config_for({"type": "bilstm"}, [Sentence(["May"], ["B-DATE"])], teacher=teacher)
         )
-    with pytest.raises(ConfigError, match="Only a bilstm or a transformer"):
+    with pytest.raises(ConfigError, match="Only a neural model"):
         neuraltag.train(config_for({"type": "features"}, teacher=teacher))
