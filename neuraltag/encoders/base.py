@@ -1,5 +1,6 @@
 """What every encoder does."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
@@ -9,7 +10,8 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
-from neuraltag.features.base import Featurizer
+from neuraltag.features.base import Featurizer, count_words
+from neuraltag.features.words import CharacterFeaturizer, fold, known_characters
 from neuraltag.sentence import Sentence
 
 
@@ -55,10 +57,26 @@ class Recipe(NamedTuple):
 
 
 class NeuralEncoder(Encoder):
-    """An encoder that is trained by gradient descent."""
+    """An encoder that is trained by gradient descent. docs/new-encoder.md has an example.
+
+    Unless it has its own `create` and `restore`, it reads words and their characters, and is made
+    as `cls(config, featurizer, num_tags)`.
+    """
 
     output: nn.Linear  # scores the tags
     recipe: Recipe
+
+    @classmethod
+    def create(cls, config: Any, sentences: Sequence[Sentence], num_tags: int) -> Self:
+        written = count_words(sentences)
+        folded = Counter(map(fold, written.elements()))
+        words = [word for word in folded if folded[word] > 1]  # the others train the unknown one
+        featurizer = CharacterFeaturizer(words, known_characters(written), [])
+        return cls(config, featurizer, num_tags)  # type: ignore[call-arg]
+
+    @classmethod
+    def restore(cls, config: Any, folder: Path, num_tags: int) -> Self:
+        return cls(config, CharacterFeaturizer.load(folder), num_tags)  # type: ignore[call-arg]
 
     def being_trained(
         self, config: Any, sentences: Sequence[Sentence], device: torch.device

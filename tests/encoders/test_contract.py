@@ -1,4 +1,4 @@
-"""What must hold for every encoder and head."""
+"""What must hold for every encoder and head. A new type of model is found from its config."""
 
 import pickle
 import shutil
@@ -9,6 +9,7 @@ import torch
 
 import neuraltag
 from neuraltag import Sentence
+from neuraltag.config.models import MODEL_TYPES, NeuralConfig
 from neuraltag.features.base import word_mask
 from neuraltag.inference import make_tagger
 from neuraltag.storage import restore
@@ -16,12 +17,22 @@ from neuraltag.training.batches import Batches
 from tests.conftest import FAMILIES
 from tests.examples import SENTENCES, config_for
 
-NEURAL = ["bilstm", "bilstm softmax", "bilstm memm", "bert softmax", "bert memm", *FAMILIES]
+
+def with_each_head(kind):
+    heads = ["softmax", "memm"] if "head" in MODEL_TYPES[kind].model_fields else []
+    name = "bert" if kind == "transformer" else kind  # which stands for a tiny one
+    return [name, *(f"{name} {head}" for head in heads)]
+
+
+NEURAL = [family for family in FAMILIES if family != "bert"]
 NEURAL += ["bert pooling=mean lstm_size=16 context=4 gradient_checkpointing=true"]
-SPARSE = ["", "softmax", "memm", "optimizer=lbfgs", "pairs", "pairs memm", "l1=0.1"]
+OTHERS = [f"features {keys}" for keys in ("optimizer=lbfgs", "pairs", "pairs memm", "l1=0.1")]
+OTHERS += ["hmm order=2"]
+for kind, section in MODEL_TYPES.items():
+    (NEURAL if issubclass(section, NeuralConfig) else OTHERS).extend(with_each_head(kind))
 
 
-@pytest.fixture(params=["hmm", "hmm order=2", *(f"features {s}".strip() for s in SPARSE), *NEURAL])
+@pytest.fixture(params=OTHERS + NEURAL)
 def name(request):
     return request.param
 
