@@ -21,7 +21,7 @@ class Entry(Section):
     """One of the models to compare."""
 
     model: ModelConfig
-    """As for training."""
+    """As for training. An HMM needs training data: it cannot come from `tables` or `states`."""
     training: TrainingConfig = TrainingConfig()
     """As for training, but with no `seed`."""
 
@@ -43,7 +43,8 @@ class BenchmarkConfig(Section):
     models: dict[str, Entry] = Field(min_length=1)
     """The models to compare, by the names of their folders.
 
-    A name is up to 40 letters, digits, `_`, `+` or `-`, and not `best`.
+    A name is up to 40 letters, digits, `_`, `+` or `-`, and not `best`. The override
+    `models.NAME=` leaves one out.
     """
     seeds: list[Seed] = Field([0, 1, 2], min_length=1)
     """Each model is trained once with each of these.
