@@ -10,13 +10,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from neuraltag.manifest import HUB_ID, Manifest, is_hub_id, public_name
 
-KINDS = {
-    "hmm": "Hidden Markov model",
-    "features": "Feature-based tagger",
-    "bilstm": "BiLSTM tagger",
-    "transformer": "Transformer tagger",
-}
-
 
 def write_card(manifest: Manifest, folder: Path, needs_function: bool = False) -> None:
     environment = Environment(
@@ -27,7 +20,7 @@ def write_card(manifest: Manifest, folder: Path, needs_function: bool = False) -
         keep_trailing_newline=True,
     )
     environment.filters |= {"code": _code, "cell": _cell, "public": public_name}
-    title, training = KINDS[manifest.model.type], manifest.training
+    title, training = manifest.model.title, manifest.training
     card = environment.get_template("card.md.jinja").render(
         front_matter=yaml.safe_dump(_metadata(manifest, title), sort_keys=False),
         title=title,

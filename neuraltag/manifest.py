@@ -19,7 +19,7 @@ from neuraltag.text import Splitter
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
 HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
-_PATHS = ["pretrained", "start_from", "teacher", "vectors"]  # which only training reads
+_PATHS = ["pretrained", "start_from", "teacher"]  # which only training reads
 
 
 class Manifest(Section):
@@ -45,7 +45,8 @@ class Manifest(Section):
         files = sorted({MANIFEST, *(path.name for path in folder.iterdir())})
         content: dict[str, Any] = self.model_dump(mode="json") | {"files": files}
         model, lists = content["model"], content["model"].get("word_lists", {})
-        for section, keys in [(model, _PATHS), (content["training"], _PATHS), (lists, lists)]:
+        paths = _PATHS + [key for key, value in self.model if isinstance(value, Path)]
+        for section, keys in [(model, paths), (content["training"], _PATHS), (lists, lists)]:
             section.update({key: public_name(section[key]) for key in keys if section.get(key)})
         (folder / MANIFEST).write_text(json.dumps(content, indent=2))
 

@@ -38,7 +38,9 @@ for command in (
     export.export,
     serve.serve,
 ):
-    app.command()(command)
+    # Overrides take in a stray `--epochs 5`, so that the config can say how to write it.
+    has_overrides = command in (train.train, benchmark.benchmark)
+    app.command(context_settings={"ignore_unknown_options": has_overrides})(command)
 
 
 def main() -> None:

@@ -1,18 +1,17 @@
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from neuraltag.cli.reading_options import takes_reading_options
+from neuraltag.config.models import MODEL_TYPES
 
 
 @takes_reading_options
 def init(
     train_file: Annotated[Path, typer.Argument(help="The training data.", show_default=False)],
-    model: Annotated[
-        Literal["hmm", "features", "bilstm", "transformer"], typer.Option(help="The model's type.")
-    ] = "features",
+    model: Annotated[str, typer.Option(help=f"One of {', '.join(MODEL_TYPES)}.")] = "features",
     **options: Any,
 ) -> None:
     """Print a commented config for a training file, and the dev and test files beside it."""

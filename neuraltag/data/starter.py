@@ -12,6 +12,7 @@ import yaml
 from pydantic import BaseModel
 
 from neuraltag.config.data import ReadOptions
+from neuraltag.config.models import MODEL_TYPES
 from neuraltag.config.parsing import validate
 from neuraltag.config.schema import Config
 from neuraltag.data.reading import Reading, examine
@@ -54,7 +55,7 @@ def starter_config(train: Path, options: ReadOptions, model: str) -> str:
     if model == "transformer" and not _is_mostly_ascii(reading.sentences):
         chosen["pretrained"] = MULTILINGUAL
     config = validate(Config, {"data": {"train": train}, "model": chosen}, "the options")
-    lines += ["model:", _comment("hmm, features, bilstm or transformer.")]
+    lines += ["model:", _comment(f"One of {', '.join(MODEL_TYPES)}.")]
     lines += [_entry(key, value) for key, value in chosen.items()]
     lines += _defaults(config.model, ["pretrained", "head", "order", "vectors"])
     lines += ["training:", _comment("What is left out gets a default to suit the model and data.")]
@@ -111,7 +112,7 @@ def _defaults(section: BaseModel, keys: list[str]) -> Iterator[str]:
     fields, values = type(section).model_fields, section.model_dump(mode="json")
     for key in keys:
         if key in fields and key not in section.model_fields_set:
-            yield _comment(" ".join((fields[key].description or "").split()))
+            yield _comment(" ".join((fields[key].description or "").partition("\n\n")[0].split()))
             yield _comment(_entry(key, values[key]).strip().removesuffix(" null"))
 
 
