@@ -1,6 +1,7 @@
 import functools
 import os
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ import torch
 import neuraltag
 from tests.examples import SENTENCES, config_for
 
-CORPORA = Path(__file__).parents[2] / "shared" / "corpora"
+ROOT = Path(__file__).parents[1]
+CORPORA = ROOT.parent / "shared" / "corpora"
 FAMILIES = {
     "bert": "google-bert/bert-base-cased",
     "distilbert": "distilbert/distilbert-base-uncased",
@@ -41,6 +43,18 @@ def filled_cache(corpora, tmp_path, monkeypatch):
     cache = shutil.copytree(corpora, tmp_path / "cache", copy_function=shutil.copyfile)
     monkeypatch.setenv("NEURALTAG_CACHE", str(cache))
     return cache
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    """The folder into which a wheel of the project is unpacked."""
+    from hatchling.builders.wheel import WheelBuilder
+
+    folder = tmp_path_factory.mktemp("wheel")
+    [built] = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
+    with zipfile.ZipFile(built) as archive:
+        archive.extractall(folder / "unpacked")
+    return folder / "unpacked"
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from neuraltag.cli import (
     check,
     convert,
     evaluate,
+    examples,
     export,
     init,
     inspect,
@@ -19,6 +20,7 @@ from neuraltag.cli import (
 )
 from neuraltag.cli.display import StderrHandler, printable
 from neuraltag.errors import NeuralTagError
+from neuraltag.installing import command_for
 
 app = typer.Typer(
     help="Train sequence taggers, score them, and tag text.",
@@ -27,6 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    examples.examples,
     init.init,
     check.check,
     convert.convert,
@@ -53,5 +56,6 @@ def main() -> None:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
     except ModuleNotFoundError as error:  # in the light install
-        print(f"Error: This needs {error.name}. In a clone, run: pip install .", file=sys.stderr)
+        package = str(error.name).partition(".")[0]
+        print(f"Error: This needs {package}. Run: {command_for(package)}", file=sys.stderr)
         sys.exit(2)

@@ -1,11 +1,10 @@
 import os
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from neuraltag.cli.options import Device
-from neuraltag.errors import ConfigError
+from neuraltag.installing import require
 
 
 def serve(
@@ -15,8 +14,7 @@ def serve(
     device: Device = "auto",
 ) -> None:
     """Tag texts over HTTP, with a page for trying the model."""
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise ConfigError('Serving needs an extra. In a clone, run: pip install ".[serve]"')
+    require("Serving", "fastapi", "uvicorn")
     # Importing FastAPI loads the plug-ins that this names, and fails if one is not installed.
     os.environ.pop("OTEL_PROPAGATORS", None)
 

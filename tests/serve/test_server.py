@@ -56,12 +56,6 @@ def test_answers_are_not_held_back_by_nagles_algorithm():
         assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
-def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(ConfigError, match=r'pip install "\.\[serve\]"'):
-        command.serve("model")
-
-
 def test_the_server_imports_no_torch():
     code = "import sys, neuraltag.serve.server; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
