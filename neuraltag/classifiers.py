@@ -15,7 +15,7 @@ from neuraltag.errors import ModelError
 from neuraltag.manifest import Manifest
 from neuraltag.model import Model
 from neuraltag.tags import Span, TagSet, find_spans, span_labels, to_tags
-from neuraltag.tags.foreign import respell_labels
+from neuraltag.tags.spelling import respell_labels
 
 PROBE = SAMPLE / "dev.conll"
 PROBE_SENTENCES, ENOUGH_SPANS = 30, 5

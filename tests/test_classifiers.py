@@ -17,7 +17,7 @@ from neuraltag.classifiers import PROBE, PROBE_SENTENCES
 from neuraltag.encoders.relabelling import Relabel
 from neuraltag.loading import open_model
 from neuraltag.tags import TagSet, to_iob2, to_scheme
-from neuraltag.tags.foreign import respell_labels
+from neuraltag.tags.spelling import respell_labels
 from tests import examples
 from tests.examples import config_for
 

@@ -132,3 +132,8 @@ def test_one_stray_tag_does_not_decide_the_scheme():
     tags = ["B-X", "I-X", "O"] * 5 + ["B-X", "E-X"]
     _, scheme, repairs = survey([Sentence(tags, tags)])
     assert (scheme, len(repairs)) == ("iob2", 1)
+
+
+@pytest.mark.parametrize("labels", ["<pad> O B-X I-X", "START O B-X I-X", "[CLS] o X_B X_I"])
+def test_someone_else_s_labels_have_their_scheme_s_constraints(labels):
+    assert TagSet.from_labels(labels.split()).forbidden_moves().start.tolist() == [0, 0, 0, 1]

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from neuraltag.analysis.result import Analysis
 from neuraltag.analysis.sources import File, read_both, read_gold, read_predictions, reading_options
@@ -12,9 +12,11 @@ from neuraltag.data.formats import Source
 from neuraltag.errors import ConfigError, DataError
 from neuraltag.metrics import Scores
 from neuraltag.sentence import Sentence
-from neuraltag.tagger import Tagger
-from neuraltag.tags import Survey, TagSet, are_span_tags, span_labels, survey
+from neuraltag.tags import TagSet, are_span_tags, span_labels, survey
 from neuraltag.tags.strict import find_ill_formed
+
+if TYPE_CHECKING:
+    from neuraltag.tagger import Tagger
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +24,7 @@ logger = logging.getLogger(__name__)
 def analyse(
     data: Source | None = None,
     *,
-    model: Tagger | None = None,
+    model: "Tagger | None" = None,
     predictions: File | Iterable[Sentence | Sequence[str]] | None = None,
     predicted_column: int | str | None = None,
     strict: bool = False,
@@ -49,14 +51,14 @@ def analyse(
 
 
 def _analyse_model(
-    written: list[Sentence], tagger: Tagger, options: ReadOptions, strict: bool
+    written: list[Sentence], tagger: "Tagger", options: ReadOptions, strict: bool
 ) -> Analysis:
     """A model's own tags are always well-formed IOB2, so strict mode bears only on the gold."""
     tagset = TagSet(tagger.tagset.tags, options.unknown_tag)
     gold, scheme, _ = survey(written, options.unknown_tag, options.scheme)
     tagset.check_comparable(gold)
-    analysis = _start(Scores.over(tagset), scheme, strict)
-    judged = _strictly(written, gold, scheme, tagset.unknown, "gold") if strict else gold
+    analysis = _new_analysis(Scores.over(tagset), scheme, strict)
+    judged = _well_formed_only(written, gold, scheme, tagset.unknown, "gold") if strict else gold
     predicted: list[list[str]] = [[] for _ in gold]
     for indices, decoded in tagger.decode(gold):
         verdicts = decoded.verdicts([judged[index].tags for index in indices], tagset.unknown)
@@ -77,35 +79,30 @@ def _analyse_predictions(
     gold, scheme, _ = survey(written, options.unknown_tag, options.scheme)
     tagset = TagSet.from_sentences(gold, options.unknown_tag)
     is_io = options.scheme == "io"  # where `PER` may stand for `I-PER`
-    predicted, own_scheme, _ = _held_to(scheme, survey(guessed, None, "io" if is_io else None))
+    predicted, own_scheme, _ = survey(guessed, None, "io" if is_io else None)
+    if own_scheme in ("io", "iob1") and scheme:  # poor IOB2 must not pass for good IO
+        own_scheme = scheme if scheme in ("io", "iob1") else "iob2"
     _check_alike(tagset, predicted)
 
-    analysis = _start(Scores(tagset.has_spans, unknown=tagset.unknown), scheme, strict)
+    analysis = _new_analysis(Scores(tagset.has_spans, unknown=tagset.unknown), scheme, strict)
     # conlleval's accuracy is on the tags as written, which has a meaning only in one scheme.
     sides = (written, guessed) if own_scheme == scheme and not is_io else (gold, predicted)
     for wanted, found in zip(*sides, strict=True):
         analysis.add_words(wanted.tags, found.tags)
     if strict:
-        gold = _strictly(written, gold, scheme, tagset.unknown, "gold")
-        predicted = _strictly(guessed, predicted, own_scheme, None, "predicted")
+        gold = _well_formed_only(written, gold, scheme, tagset.unknown, "gold")
+        predicted = _well_formed_only(guessed, predicted, own_scheme, None, "predicted")
     for wanted, found in zip(gold, predicted, strict=True):
         analysis.add_spans(wanted, found.tags)
     return analysis
 
 
-def _start(scores: Scores, scheme: Scheme | None, strict: bool) -> Analysis:
+def _new_analysis(scores: Scores, scheme: Scheme | None, strict: bool) -> Analysis:
     if scores.has_spans:
         return Analysis(scores, "strict" if strict else "conlleval", scheme)
     if strict:
         raise ConfigError("Strict mode is for span tags, and these are plain labels. Leave it out.")
     return Analysis(scores, "accuracy", None)
-
-
-def _held_to(scheme: Scheme | None, predicted: Survey) -> Survey:
-    """Predictions may have a scheme of their own, but poor IOB2 must not pass for good IO."""
-    if predicted.scheme in ("io", "iob1") and scheme is not None:
-        return predicted._replace(scheme=scheme if scheme in ("io", "iob1") else "iob2")
-    return predicted
 
 
 def _check_alike(tagset: TagSet, predicted: list[Sentence]) -> None:
@@ -125,7 +122,7 @@ def _check_alike(tagset: TagSet, predicted: list[Sentence]) -> None:
         )
 
 
-def _strictly(
+def _well_formed_only(
     written: list[Sentence],
     repaired: list[Sentence],
     scheme: Scheme | None,

@@ -5,56 +5,47 @@ from dataclasses import replace
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from neuraltag.config.data import ReadOptions, is_dataset
-from neuraltag.config.parsing import validate
+from neuraltag.config.data import ReadOptions
 from neuraltag.data import huggingface
-from neuraltag.data.columns import Hinted
 from neuraltag.data.conllu import entity_attribute
 from neuraltag.data.formats import Source
-from neuraltag.data.reading import examine, read_file
-from neuraltag.errors import ConfigError, DataError, suggest
+from neuraltag.data.hints import Hinted
+from neuraltag.data.reading import check_options, examine, read_file
+from neuraltag.errors import ConfigError, DataError
 from neuraltag.sentence import Sentence
-from neuraltag.tagger import Tagger
-from neuraltag.tags import are_span_tags, usual_spellings
+from neuraltag.tags import are_span_tags
+from neuraltag.tags.spelling import usual_spellings
+
+if TYPE_CHECKING:  # without a model, Numba's import would take most of the time
+    from neuraltag.tagger import Tagger
 
 File = str | PathLike[str]
 
 
-def reading_options(given: Mapping[str, Any], model: Tagger | None) -> ReadOptions:
+def reading_options(given: Mapping[str, Any], model: "Tagger | None") -> ReadOptions:
     """What is not given is as it was in the model's training."""
-    if not isinstance(model, Tagger | None):
+    if model is not None and not hasattr(model, "manifest"):
         raise ConfigError(f"model must be a Tagger, not {model!r:.60}. Use neuraltag.load.")
     remembered = model.manifest.model_dump(include={"columns"})["columns"] if model else {}
     given = {key: value for key, value in given.items() if value is not None}
-    checked = validate(ReadOptions, remembered | given, "the options")
+    checked = check_options(**remembered | given)
     return Hinted(**dict(checked), hints=frozenset(remembered.keys() - given.keys()))
 
 
 def read_gold(data: Source, options: ReadOptions, split: str | None) -> list[Sentence]:
-    if isinstance(data, str | PathLike):
-        path = Path(data).expanduser()
-        is_on_hub = not path.exists() and (split or options.name or options.revision)
-        if is_on_hub or huggingface.is_dataset_folder(path):
-            data = huggingface.load(path, options)
-    elif not is_dataset(data):
+    """Of a dataset's several splits, `test` is the default."""
+    if huggingface.names_dataset(data, options, split):
+        data = huggingface.load(data, options)
+        split = split or ("test" if isinstance(data, Mapping) and len(data) > 1 else None)
+    elif not isinstance(data, str | PathLike):
         if (sentences := list(data)) and all(isinstance(s, Sentence) for s in sentences):
             return sentences
         raise DataError(f"Expected a file or a list of Sentence, not {sentences[:1]!r:.60}.")
-    if isinstance(data, Mapping):
-        data = _held_out(data, split or (next(iter(data)) if len(data) == 1 else "test"))
-    reading = examine(data, options, as_written=True)
-    if not reading.sentences:
-        raise DataError(f"{data} has no sentences.")
+    reading = examine(data, options, split, as_written=True)
     reading.report()
     return reading.sentences
-
-
-def _held_out(splits: Mapping[str, Any], split: str) -> Any:
-    if (name := huggingface.find_split(splits, split)) is None:
-        raise DataError(f"The dataset has no split {split!r}. Set split. {suggest(split, splits)}")
-    return splits[name]
 
 
 def read_predictions(
@@ -63,15 +54,14 @@ def read_predictions(
     options: ReadOptions,
     column: int | str | None,
 ) -> list[Sentence]:
-    """A second file has a layout of its own. Unless a column is given, it may be `tag`'s."""
+    """For the gold sentences' words. A file's layout is found afresh: it may be `tag`'s output."""
     if isinstance(source, str | PathLike):
-        path, own = Path(source).expanduser(), reading_options({"tag_column": column}, None)
+        own = check_options(tag_column=column)
         if column is None:
-            own = Hinted(
-                tag_column=_where_tag_writes(path, gold, options), hints=frozenset(["tag_column"])
-            )
+            usual = _where_tag_writes(Path(source), gold, options)
+            own = Hinted(tag_column=usual, hints=frozenset(["tag_column"]))
         try:
-            source = _read(path, own)
+            source = _read(source, own)
         except DataError as error:
             raise DataError(str(error).replace("tag_column", "predicted_column")) from None
     predicted = []
@@ -101,13 +91,13 @@ def read_both(
         raise ConfigError("These predictions hold no gold tags. Give those as the data.")
     if options.tag_column is None:
         options = options.model_copy(update={"tag_column": -2})
-    column = reading_options({"tag_column": -1 if column is None else column}, None).tag_column
+    column = check_options(tag_column=-1 if column is None else column).tag_column
     advice = (
         "Alone, a file of predictions needs a word, its gold tag and then its predicted tag on "
         "each line. If the gold tags are in another file, give that too."
     )
     try:
-        gold = _read(Path(source).expanduser(), options)
+        gold = _read(source, options)
     except DataError as error:
         raise DataError(f"{error} {advice}") from None
     if column not in (gold[0].columns or {}):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from neuraltag.audit.marking import joints, mark
+from neuraltag.audit.marking import continuations, mark
 from neuraltag.sentence import Sentence
 from neuraltag.tags import TagSet, find_spans
 from neuraltag.tags.partial import is_settled
@@ -52,7 +52,7 @@ def _phrases(sentences: Sequence[Sentence], unknown: str | None) -> Iterator[Men
             node[None] = tuple(sentence.words[start:end])
 
     for index, sentence in enumerate(sentences):
-        words, tags, inside = sentence.words, sentence.tags, joints(sentence.tags)
+        words, tags, inside = sentence.words, sentence.tags, continuations(sentence.tags)
         for start in range(len(words)):
             node, end = trie, start
             while start not in inside and end < len(words) and words[end] in node:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from neuraltag.audit.marking import joints, mark
+from neuraltag.audit.marking import continuations, mark
 from neuraltag.sentence import Sentence
-from neuraltag.tagger import Tagger
 from neuraltag.tags import IGNORE
+
+if TYPE_CHECKING:
+    from neuraltag.tagger import Tagger
 
 CONTEXT = 4  # words shown on each side
 
@@ -31,7 +33,7 @@ class Doubt:
         """The words around that one: as they are labelled, and as the model would label them."""
         words, versions = self.sentence.words, (self.sentence.tags, self.suggested)
         start, end = max(self.position - CONTEXT, 0), self.position + CONTEXT + 1
-        inside = joints(versions[0]) | joints(versions[1]) if self.has_spans else set()
+        inside = {i for tags in versions if self.has_spans for i in continuations(tags)}
         while start in inside:
             start -= 1
         while end in inside:
@@ -44,7 +46,7 @@ class Doubt:
         return own | given | {"suggested": self.suggested}
 
 
-def rank_doubts(tagger: Tagger, sentences: Sequence[Sentence]) -> list[Doubt]:
+def rank_doubts(tagger: "Tagger", sentences: Sequence[Sentence]) -> list[Doubt]:
     """By the least likely tag of each sentence, which ranks better than the whole path does.
 
     A tag that is unknown, or that the model does not have, gives no ground for doubt.

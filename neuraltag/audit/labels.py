@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
 from neuraltag.sentence import Sentence
 from neuraltag.tags import TagSet, find_spans
@@ -13,33 +14,36 @@ Located = tuple[str, str]  # a place, and a message
 
 def count_labels(sentences: Sequence[Sentence], tagset: TagSet) -> Counter[str]:
     """Of spans or, for plain labels, of words."""
-    return Counter(label for label, _, _ in _labels(sentences, tagset))
+    if tagset.has_spans:
+        return Counter(span.label for sentence in sentences for span in find_spans(sentence.tags))
+    counts = Counter(chain.from_iterable(sentence.tags for sentence in sentences))
+    del counts[tagset.unknown or ""]
+    return counts
 
 
 def find_rare(sentences: Sequence[Sentence], tagset: TagSet) -> Iterator[Located]:
-    counts = count_labels(sentences, tagset)
-    rare = [found for found in _labels(sentences, tagset) if counts[found[0]] < RARE]
-    for label, sentence, position in sorted(rare, key=lambda found: counts[found[0]]):
-        yield sentence.place(position), f"{label!r} x {counts[label]}"
+    """Each example of a rare label, the rarest first."""
+    rare = {label: n for label, n in count_labels(sentences, tagset).items() if n < RARE}
+    if tagset.has_spans:
+        spans = ((s, span) for s in sentences for span in find_spans(s.tags))
+        found = [(label, s.place(start)) for s, (start, _, label) in spans if label in rare]
+    else:
+        found = _places_of(set(rare), sentences)
+    for label, place in sorted(found, key=lambda pair: rare[pair[0]]):
+        yield place, f"{label!r} x {rare[label]}"
 
 
 def find_unseen(
     sentences: Sequence[Sentence], seen: Collection[str], unknown: str | None
 ) -> Iterator[Located]:
     """By tag, since a model cannot give an `I-LST` that it never saw, though it saw `B-LST`."""
-    unseen = [found for found in _tags(sentences, unknown) if found[0] not in seen]
-    counts = Counter(tag for tag, _, _ in unseen)
-    for tag, sentence, position in sorted(unseen, key=lambda found: -counts[found[0]]):
-        yield sentence.place(position), f"{tag!r} x {counts[tag]:,}"
+    tags = set(chain.from_iterable(sentence.tags for sentence in sentences))
+    found = _places_of(tags.difference(seen, [unknown]), sentences)
+    counts = Counter(tag for tag, _ in found)
+    for tag, place in sorted(found, key=lambda pair: -counts[pair[0]]):
+        yield place, f"{tag!r} x {counts[tag]:,}"
 
 
-def _labels(sentences: Sequence[Sentence], tagset: TagSet) -> Iterator[tuple[str, Sentence, int]]:
-    if not tagset.has_spans:
-        return _tags(sentences, tagset.unknown)
-    return ((span.label, s, span.start) for s in sentences for span in find_spans(s.tags))
-
-
-def _tags(
-    sentences: Sequence[Sentence], unknown: str | None
-) -> Iterator[tuple[str, Sentence, int]]:
-    return ((tag, s, i) for s in sentences for i, tag in enumerate(s.tags) if tag != unknown)
+def _places_of(tags: set[str], sentences: Sequence[Sentence]) -> list[tuple[str, str]]:
+    holders = (sentence for sentence in sentences if not tags.isdisjoint(sentence.tags))
+    return [(tag, s.place(i)) for s in holders for i, tag in enumerate(s.tags) if tag in tags]

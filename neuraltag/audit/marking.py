@@ -16,6 +16,6 @@ def mark(words: Sequence[str], tags: Sequence[str], has_spans: bool) -> str:
     return " ".join(marked)
 
 
-def joints(tags: Sequence[str]) -> set[int]:
+def continuations(tags: Sequence[str]) -> set[int]:
     """The positions that are in one span with the word before."""
     return {i for start, end, _ in find_spans(tags) for i in range(start + 1, end)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from neuraltag.analysis.sources import reading_options
 from neuraltag.audit.conflicts import find_conflicts
@@ -15,8 +15,11 @@ from neuraltag.audit.repeats import find_repeats
 from neuraltag.data import table
 from neuraltag.data.reading import Reading, examine
 from neuraltag.errors import DataError
-from neuraltag.tagger import Tagger
+from neuraltag.sentence import collector_paused
 from neuraltag.tags import TagSet
+
+if TYPE_CHECKING:
+    from neuraltag.tagger import Tagger
 
 KINDS = {
     **table.KINDS,
@@ -66,7 +69,7 @@ class Report:
 
 def check(
     *files: str | PathLike[str],
-    model: Tagger | None = None,
+    model: "Tagger | None" = None,
     split: str | None = None,
     **options: Any,
 ) -> Report:
@@ -74,24 +77,18 @@ def check(
 
     The training file is the first with `train` in its name, or else in its path, or else the first.
     """
-    checked = reading_options(options, model)
-    paths = sorted(dict.fromkeys(map(str, files)), key=_unlike_training)
-    readings = [examine(path, checked, split) for path in paths]
-    if not paths:
+    if not files:
         raise DataError("Give at least one file to check.")
-    for path, reading in zip(paths, readings, strict=True):
-        if not reading.sentences:
-            raise DataError(f"{path} has no sentences.")
+    checked, paths = reading_options(options, model), sorted(map(str, files), key=_unlike_training)
+    with collector_paused():
+        examined = (examine(path, checked, split) for path in paths)
+        readings = list({each.path: each for each in examined}.values())  # seq.in and seq.out once
+        tagset = TagSet.from_sentences(readings[0].sentences, checked.unknown_tag)
+        for reading in readings:
+            (model.tagset if model else tagset).check_comparable(reading.sentences)
+        profiles = [_profile(reading, tagset) for reading in readings]
+        findings = list(_find(readings, tagset, model))
     everything = [sentence for reading in readings for sentence in reading.sentences]
-    tagset = TagSet.from_sentences(readings[0].sentences, checked.unknown_tag)
-    for reading in readings:
-        (model.tagset if model else tagset).check_comparable(reading.sentences)
-
-    profiles = [_profile(*pair, tagset) for pair in zip(paths, readings, strict=True)]
-    findings = list(_find(readings, tagset, model))
-    owners = [index for index, reading in enumerate(readings) for _ in reading.sentences]
-    for index, position, message, _ in find_conflicts(everything, tagset):
-        findings.append(Note("conflict", owners[index], everything[index].place(position), message))
     return Report(profiles, findings, rank_doubts(model, everything) if model else None)
 
 
@@ -99,7 +96,7 @@ def _unlike_training(path: str) -> tuple[bool, bool]:
     return "train" not in Path(path).name.lower(), "train" not in path.lower()
 
 
-def _profile(path: str, reading: Reading, tagset: TagSet) -> Profile:
+def _profile(reading: Reading, tagset: TagSet) -> Profile:
     sentences, labels = reading.sentences, count_labels(reading.sentences, tagset)
     sizes = {
         "documents": len({sentence.document for sentence in sentences}),
@@ -110,10 +107,10 @@ def _profile(path: str, reading: Reading, tagset: TagSet) -> Profile:
         "labels": len(labels),
     }
     sizes |= {"spans": labels.total()} if tagset.has_spans else {}
-    return Profile(path, reading.summary, sizes, labels)
+    return Profile(reading.path, reading.summary, sizes, labels)
 
 
-def _find(readings: Sequence[Reading], tagset: TagSet, model: Tagger | None) -> Iterator[Note]:
+def _find(readings: Sequence[Reading], tagset: TagSet, model: "Tagger | None") -> Iterator[Note]:
     known = {"unseen": tagset.ids} | ({"untrained": model.tagset.ids} if model else {})
     for file, reading in enumerate(readings):
         yield from (Note(kind, file, place, message) for kind, place, message in reading.findings)
@@ -124,3 +121,7 @@ def _find(readings: Sequence[Reading], tagset: TagSet, model: Tagger | None) -> 
     for file, other, place, message in find_repeats([reading.sentences for reading in readings]):
         kind = "duplicate" if other == file else "shared" if other else "leaked"
         yield Note(kind, file, place, message)
+    placed = [(file, s) for file, reading in enumerate(readings) for s in reading.sentences]
+    for index, position, message, _ in find_conflicts([s for _, s in placed], tagset):
+        file, sentence = placed[index]
+        yield Note("conflict", file, sentence.place(position), message)

@@ -5,8 +5,7 @@ from collections import Counter
 from rich.cells import cell_len
 from rich.console import Console
 
-from neuraltag.analysis.mistakes import KINDS
-from neuraltag.analysis.result import Analysis
+from neuraltag.analysis.result import KINDS, Analysis
 from neuraltag.cli.display import show_scores
 from neuraltag.cli.tables import show_line, show_table
 

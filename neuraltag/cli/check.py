@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+import neuraltag
 from neuraltag.cli.options import Device, Split
 from neuraltag.cli.reading_options import takes_reading_options
 
@@ -27,12 +28,10 @@ def check(
     **options: Any,
 ) -> None:
     """Audit annotated data: sizes, repairs, repeats, rare labels, conflicts, likely mistakes."""
-    from neuraltag.audit.report import check
     from neuraltag.cli.audit_display import show_report
-    from neuraltag.loading import load
 
-    tagger = None if model is None else load(model, device=device)
-    report = check(*data, model=tagger, split=split, **options)
+    tagger = None if model is None else neuraltag.load(model, device=device)
+    report = neuraltag.check(*data, model=tagger, split=split, **options)
     if as_json:
         print(json.dumps(report.to_dict(), indent=2))
     else:

@@ -45,10 +45,9 @@ def convert(
     for path in [] if overwrite else find_files(target) or [target]:
         if path.is_file():
             raise DataError(f"{path} exists. Give another name, or --overwrite.")
-    given = {key: value for key, value in options.items() if value is not None}
-    sentences = read(source, split=split, format=from_format, scheme=from_scheme, **given)
+    sentences = read(source, split=split, format=from_format, scheme=from_scheme, **options)
     if bare:
         sentences = [replace(s, origin=None, columns=None, spaces=None) for s in sentences]
     unchecked: dict[str, Any] = {"format": format, "scheme": scheme}
-    write(sentences, target, unknown_tag=options["unknown_tag"], **unchecked)
+    write(sentences, target, unknown_tag=options.get("unknown_tag"), **unchecked)
     logging.getLogger(__name__).info("Wrote %s", target)

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+import neuraltag
 from neuraltag.cli.options import Device, Split
 from neuraltag.cli.reading_options import takes_reading_options
 from neuraltag.config.section import Precision
@@ -45,21 +46,20 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Score a model, or a file of predictions, on annotated data."""
-    from neuraltag.analysis.comparing import analyse
     from neuraltag.cli.analysis_display import show_analysis
-    from neuraltag.loading import load
 
     given = arguments or []
     has_model = len(given) == 2 and not Path(given[0]).is_file()
     if not (has_model if predictions is None else len(given) < 2):
         raise ConfigError(
-            "Give a model's folder and DATA; or DATA --predictions FILE; or only --predictions "
-            "FILE, if that holds the gold tags too."
+            "Give a model's folder and then DATA; or DATA --predictions FILE; or only "
+            "--predictions FILE, if that holds the gold tags too."
         )
     data = given[-1] if given else None
-    analysis = analyse(
+    model = neuraltag.load(given[0], device=device, precision=precision) if has_model else None
+    analysis = neuraltag.analyse(
         data,
-        model=load(given[0], device=device, precision=precision) if has_model else None,
+        model=model,
         predictions=predictions,
         predicted_column=predicted_column,
         strict=strict,

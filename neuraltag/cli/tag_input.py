@@ -12,10 +12,10 @@ from typing import Any, cast
 
 from neuraltag.config.data import ReadOptions
 from neuraltag.data import huggingface, json_records, sheet_records
-from neuraltag.data.columns import Hinted
 from neuraltag.data.files import STDIN, read_bursts, read_lines, read_text
 from neuraltag.data.formats import suffix_of
-from neuraltag.data.reading import stream
+from neuraltag.data.hints import Hinted
+from neuraltag.data.streaming import stream
 from neuraltag.data.table import Record
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin, Sentence

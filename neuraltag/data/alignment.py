@@ -111,9 +111,8 @@ def _on_its_quote(span: Annotation, text: str) -> Annotation:
 
 def _reached(span: Annotation, words: Offsets) -> tuple[int, int]:
     """The first word that the span touches, and one past the last."""
-    return bisect_right(words, span.start, key=lambda word: word[1]), bisect_left(
-        words, (span.end,)
-    )
+    first = bisect_right(words, span.start, key=lambda word: word[1])
+    return first, bisect_left(words, (span.end,))
 
 
 def _fit(span: Annotation, passage: Passage, words: Offsets) -> tuple[Annotation, str | None]:
@@ -123,13 +122,12 @@ def _fit(span: Annotation, passage: Passage, words: Offsets) -> tuple[Annotation
         return span._replace(end=span.start), "covers no word, and is left out"
     start, end = max(span.start, words[first][0]), min(span.end, words[last - 1][1])
     problem = "runs past the end of the text" if span.end > len(passage.text) else None
-    if (start, end) == (words[first][0], words[last - 1][1]):
+    whole = passage.text[words[first][0] : words[last - 1][1]]
+    if end - start == len(whole):
         return span._replace(start=start, end=end), problem
     if passage.may_cut:
-        whole = passage.text[words[first][0] : words[last - 1][1]]
-        return span._replace(
-            start=start, end=end
-        ), f"is part of {whole!r:.40}, which is split there"
+        problem = f"is part of {whole!r:.40}, which is split there"
+        return span._replace(start=start, end=end), problem
     if last - first > 1 and words[first + 1][0] - start < start - words[first][0]:
         first += 1
     if last - first > 1 and end - words[last - 2][1] < words[last - 1][1] - end:

@@ -1,27 +1,56 @@
-"""The words and the tags in a table's columns, checked."""
+"""From a table to sentences, with their words and tags checked."""
 
 from collections import Counter
 from collections.abc import Iterator
 from unicodedata import normalize
 
 from neuraltag.config.data import ReadOptions
-from neuraltag.data.table import Finding, Table
-from neuraltag.tags import UNKNOWN, are_span_tags, find_misspelt, usual_spellings
+from neuraltag.data.columns import find_tag_column, find_word_column
+from neuraltag.data.hints import without_misfits
+from neuraltag.data.spacing import spaces_of
+from neuraltag.data.table import Columns, Finding, Table
+from neuraltag.sentence import Sentence, link_documents
+from neuraltag.tags import UNKNOWN, are_span_tags
+from neuraltag.tags.spelling import find_misspelt, usual_spellings
 
 _UNLABELLED = {"-1", "-100"}  # as Hugging Face datasets and models mark it
 
 
-def words_in(table: Table, index: int) -> list[str]:
+def sentences_in(table: Table, options: ReadOptions, tagged: bool = True) -> list[Sentence]:
+    """The table is told which of its columns were taken for the words and the tags."""
+    if not table.blocks:
+        return []
+    options = without_misfits(options, table)
+    if table.word_column is None:
+        table.word_column = find_word_column(table, options, tagged)
+    words, tags = _words_in(table, table.word_column), []
+    if tagged:
+        if table.tag_column is None:
+            table.tag_column = find_tag_column(table, options, table.word_column)
+        tags = _tags_in(table, table.tag_column, options)
+
+    indices, sentences = table.indices(), []
+    for document, rows, origin, spaces in table.blocks:
+        own, columns = words[rows], Columns(table, rows, indices)
+        spaces = spaces or spaces_of(own, origin)
+        sentences.append(Sentence.unchecked(own, tags[rows], document, origin, columns, spaces))
+    link_documents(sentences)
+    return sentences
+
+
+def _words_in(table: Table, index: int) -> list[str]:
     words = table.column(index)
     if table.format in ("csv", "tsv") and "\n" in "".join(words):
         row = next(row for row, word in enumerate(words) if "\n" in word)
         raise table.error(row, 'a word has a line break. Is a quote open? " is written """".')
     if len(words) > 1 and not any(words):
-        raise table.error(0, f"column {index} is empty. Set word_column to that of the words.")
+        raise table.error(
+            0, f"{table.title(index)} is empty. Set word_column to that of the words."
+        )
     return words
 
 
-def tags_in(table: Table, index: int, options: ReadOptions) -> list[str]:
+def _tags_in(table: Table, index: int, options: ReadOptions) -> list[str]:
     """Stripped, with accents composed, names in place of class numbers, and `B_PER` as `B-PER`."""
     cells, names = table.column(index), options.tag_names or table.numbered.get(index)
     tags = {cell: normalize("NFC", cell.strip()) for cell in table.distinct(index)}

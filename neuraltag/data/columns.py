@@ -2,54 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from itertools import pairwise
 
 from neuraltag.config.data import ReadOptions
 from neuraltag.data.table import TAG_HEADINGS, WORD_HEADINGS, Table, are_phrases, heading
 from neuraltag.errors import DataError, suggest
-from neuraltag.tags import (
-    are_meant_as_span_tags,
-    are_span_tags,
-    count_known,
-    resembles_span_tag,
-    span_labels,
-)
+from neuraltag.tags import are_span_tags, resembles_span_tag, span_labels
+from neuraltag.tags.partial import count_known
+from neuraltag.tags.spelling import are_meant_as_span_tags
 
-_SAMPLE = 200  # rows
 _ENTITY = re.compile(r"(\w+)=[BIS]-\w+")
-
-
-class Hinted(ReadOptions):
-    """Options of which some were not given for this file, but are those of a model's training."""
-
-    hints: frozenset[str] = frozenset()
-
-
-def without_absent(options: ReadOptions, names: Iterable[str]) -> ReadOptions:
-    """Less the hints that name a column which is not among these."""
-    headings = set(map(heading, names))
-    hints = _hints(options).items()
-    absent = [key for key, name in hints if isinstance(name, str) and heading(name) not in headings]
-    return options.model_copy(update=dict.fromkeys(absent)) if absent else options
-
-
-def without_misfits(options: ReadOptions, table: Table) -> ReadOptions:
-    """Less the hints at columns that the table lacks, or at words that are numbers or tags."""
-    options = without_absent(options, table.names)
-    for key, index in _hints(options).items():
-        if isinstance(index, int):
-            fits = -table.width <= index < table.width
-            if fits and key == "word_column":
-                top = table.column(index % table.width)[:_SAMPLE]
-                fits = not all(cell.isdecimal() or resembles_span_tag(cell) for cell in top)
-            options = options if fits else options.model_copy(update={key: None})
-    return options
-
-
-def _hints(options: ReadOptions) -> dict[str, int | str | None]:
-    keys = options.hints & {"word_column", "tag_column"} if isinstance(options, Hinted) else ()
-    return {key: getattr(options, key) for key in keys}
 
 
 def find_word_column(table: Table, options: ReadOptions, tagged: bool) -> int:
@@ -64,7 +26,7 @@ def find_word_column(table: Table, options: ReadOptions, tagged: bool) -> int:
     first, second = (columns * 2)[:2]
     if len(columns) > 1 + tagged and all(cell.strip().isdecimal() for cell in table.column(first)):
         return second
-    if len(columns) > 3 and _stays_the_same(table.column(first)[:_SAMPLE]):
+    if len(columns) > 3 and _stays_the_same(table.top(first)):
         raise table.error(0, f"column {first} is too repetitive to be the words. Set word_column.")
     return second if options.tag_column is None and _leads_with_span_tags(table, options) else first
 
@@ -87,10 +49,15 @@ def find_tag_column(table: Table, options: ReadOptions, word_column: int) -> int
         for entry in filter(None, map(_ENTITY.search, table.distinct(index))):
             raise DataError(f"{table.path}: MISC has {entry[0]}. Set tag_column: misc.{entry[1]}")
     if index == word_column:
-        raise DataError(f"{table.path}: column {index} holds the words. Set tag_column to another.")
+        raise DataError(
+            f"{table.path}: {table.title(index)} holds the words. Columns are counted from 0. "
+            "Set tag_column to another."
+        )
     if table.distinct(index) == {"_"}:
-        raise DataError(f"{table.path}: column {index} is all '_'. Set tag_column to another.")
-    if all(are_phrases(table.column(i)[:_SAMPLE]) for i in (index, word_column)):
+        raise DataError(
+            f"{table.path}: {table.title(index)} is all '_'. Set tag_column to another."
+        )
+    if all(are_phrases(table.top(i)) for i in (index, word_column)):
         raise table.error(
             0, "each row seems to hold a whole sentence. Give each word a row, or use JSON Lines."
         )
@@ -98,12 +65,12 @@ def find_tag_column(table: Table, options: ReadOptions, word_column: int) -> int
 
 
 def _stays_the_same(cells: list[str]) -> bool:
-    """As the name of the document does, with which each row of OntoNotes starts."""
+    """Whether most cells repeat the one above, like the document's name in OntoNotes."""
     return len(cells) > 10 and 2 * sum(a == b for a, b in pairwise(cells)) > len(cells)
 
 
-def _count(table: Table, index: int, options: ReadOptions) -> Counter[str]:
-    """Counting is spared where it can decide nothing, as in a column of clean span tags."""
+def _tag_counts(table: Table, index: int, options: ReadOptions) -> Counter[str]:
+    """Each counts once where true counts would decide nothing, as among clean span tags."""
     distinct = count_known(map(str.strip, table.distinct(index)), options.unknown_tag)
     if are_span_tags(distinct) or not any(map(resembles_span_tag, distinct)):
         return distinct
@@ -111,21 +78,25 @@ def _count(table: Table, index: int, options: ReadOptions) -> Counter[str]:
 
 
 def _leads_with_span_tags(table: Table, options: ReadOptions) -> bool:
-    """As the MIT Movie and Restaurant corpora do."""
-    if 2 * sum(map(resembles_span_tag, top := table.column(0)[:_SAMPLE])) <= len(top):
+    """Whether only the first column has span tags, as in the MIT Movie corpus."""
+    if 2 * sum(map(resembles_span_tag, top := table.top(0))) <= len(top):
         return False
-    return not any(are_meant_as_span_tags(_count(table, i, options)) for i in range(1, table.width))
+    return not any(
+        are_meant_as_span_tags(_tag_counts(table, i, options)) for i in range(1, table.width)
+    )
 
 
-def _may_be_layer(table: Table, index: int, options: ReadOptions) -> bool:
-    """Its first rows rule a column out if they have many values, which are not span tags."""
-    top = count_known(map(str.strip, table.column(index)[:_SAMPLE]), options.unknown_tag)
+def _may_hold_spans(table: Table, index: int, options: ReadOptions) -> bool:
+    """Whether it may hold span tags. Many other values in its first rows rule that out."""
+    top = count_known(map(str.strip, table.top(index)), options.unknown_tag)
     return len(top) < 10 or are_meant_as_span_tags(top)
 
 
 def _guess_tag_column(table: Table, options: ReadOptions, word_column: int) -> int:
     others = [index for index in range(table.width) if index not in (word_column, *table.aside)]
-    counts = {i: _count(table, i, options) for i in others if _may_be_layer(table, i, options)}
+    counts = {
+        i: _tag_counts(table, i, options) for i in others if _may_hold_spans(table, i, options)
+    }
     layers = [index for index in counts if are_meant_as_span_tags(counts[index])]
     if not layers:
         headings = dict(enumerate(table.headings))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, count, islice
 
 import numpy as np
@@ -52,7 +53,7 @@ class Parser:
         blocks: list[Block] = []
         numbers: Sequence[int] = ()  # of the lines with this sentence's words
         start = first_row = 0  # of this sentence, in the text and in the table
-        text += "\n\n"
+        last_number = self.number + text.count("\n") + 1
         for match in self._runs_and_lines(text):
             run, line = match.groups()
             first = self.number + 1
@@ -64,7 +65,9 @@ class Parser:
             row = line and self._row(line)
             if not row or _DOCUMENT_START.match(line):
                 if numbers:
-                    own = text[start : match.end(1) - 1].split("\n") if self.is_conllu else ()
+                    own = (
+                        text[start : match.end(1)].strip("\n").split("\n") if self.is_conllu else ()
+                    )
                     rows = slice(first_row, first_row := first_row + len(numbers))
                     blocks.append(self._block(rows, numbers, own))
                     numbers, start = (), match.end(1)
@@ -73,7 +76,7 @@ class Parser:
             elif self._is_word(line, row, in_sentence=bool(numbers)):
                 runs.append(row + "\n")
                 numbers = _extended(numbers, [self.number])
-        self.number -= 1  # for the blank line that was added
+        self.number = last_number
         format = "conllu" if self.is_conllu else "conll"
         separator, cells = "\t" if self.tabbed else " ", _cells(runs, self.width)
         return Table(self.path, format, self.names, self.width, cells, blocks, separator)
@@ -87,10 +90,10 @@ class Parser:
             odd.append(re.escape(self.header if self.tabbed else self.header.replace("\t", " ")))
         start = r"(?=[0-9]++\t)" if self.is_conllu else ""
         row = rf"{start}(?!{'|'.join(odd)}){cell * (self.width - 1)}{last}\n"
-        return re.finditer(rf"((?:{row})*+)(.*)\n", text)
+        return re.finditer(rf"((?:{row})*+)(.*)\n?", text)  # the last match is empty
 
     def _row(self, line: str) -> str:
-        """Only ASCII separates fields, so a no-break space stays in its word."""
+        """With tabs between its cells. A no-break space stays in its word."""
         if self.tabbed:
             return line.rstrip(" \t")
         if "  " not in line and "\t" not in line:  # most, quickly
@@ -156,7 +159,7 @@ class Parser:
 
 
 def ends_sentence(line: str, following: str) -> bool:
-    """Whether it surely does, whatever the file's layout."""
+    """Whether a sentence surely ends between these lines, whatever the file's layout."""
     is_markup = DOCUMENT_START in line or (line.startswith("#") and "\t" not in line)
     return not following.strip(" \t") and bool(line.strip(" \t")) and not is_markup
 
@@ -175,8 +178,7 @@ def _extended(numbers: Sequence[int], more: Sequence[int]) -> Sequence[int]:
 def _cells(runs: list[str], width: int) -> Callable[[int], list[str]]:
     """What gives the cells of a column, when they are wanted."""
     if width > 4:
-        text = "".join(runs)
-        return lambda index: re.findall(r"[^\t]*+\t" * index + r"([^\t\n]*+).*+\n", text)
+        return partial(_cells_of_wide_rows, runs)
 
     # Narrow rows mostly repeat. Each is split once, and its repeats share its strings.
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
@@ -186,8 +188,15 @@ def _cells(runs: list[str], width: int) -> Callable[[int], list[str]]:
     return lambda index: np.array(cells[index::width], object)[repeats].tolist()
 
 
+def _cells_of_wide_rows(runs: list[str], index: int) -> list[str]:
+    find = re.compile(r"[^\t]*+\t" * index + r"([^\t\n]*+).*+\n").findall
+    cells = list(chain.from_iterable(map(find, runs)))
+    shared: dict[str, str] = {}  # most cells repeat, and need only one string
+    return list(map(shared.setdefault, cells, cells))
+
+
 def _may_be_markup(line: str) -> bool:
-    return line[0] == "#" or "-DOCSTART-" in line
+    return line[0] == "#" or DOCUMENT_START in line
 
 
 def _looks_like_conllu(rows: list[list[str]], width: int) -> bool:

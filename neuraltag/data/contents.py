@@ -1,7 +1,8 @@
 """All that a sentence holds, in the form that the writers take; and what a file lost of it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from neuraltag.sentence import Sentence
 WORDS, TAGS = "word", "tag"  # the names of those two columns
 
 _TAKEN = {WORDS, TAGS, "tokens", "tags", "spaces", "document", "sentence_id", "sent_id"}
+_Namer = Callable[[Table, bool], dict[str, int]]
 
 
 class Content(NamedTuple):
@@ -30,7 +32,8 @@ def is_unnamed(name: str) -> bool:
 
 def contents_of(sentences: Sequence[Sentence]) -> list[Content]:
     """Only the columns that all the sentences have."""
-    layouts = list(map(_columns, sentences))
+    names_in = cache(_column_names)
+    layouts = [_columns(sentence, names_in) for sentence in sentences]
     names = [name for name in layouts[0] if all(name in layout for layout in layouts)]
     has_documents = any(sentence.document != sentences[0].document for sentence in sentences)
     contents: list[Content] = []
@@ -47,33 +50,36 @@ def contents_of(sentences: Sequence[Sentence]) -> list[Content]:
     return contents
 
 
-def _columns(sentence: Sentence) -> dict[str, list[str]]:
+def _columns(sentence: Sentence, names_in: _Namer) -> dict[str, list[str]]:
     own = {WORDS: sentence.words, TAGS: sentence.tags}
     source = sentence.columns
     if not isinstance(source, Columns):
         named = {k: list(v) for k, v in (source or {}).items() if isinstance(k, str)}
         return own | {name: cells for name, cells in named.items() if name not in _TAKEN}
-    table, columns = source.table, {}
+    names = names_in(source.table, sentence.spaces is not None)
+    return {name: own[name] if name in own else source[i] for name, i in names.items()} | own
+
+
+def _column_names(table: Table, has_spaces: bool) -> dict[str, int]:
+    """The columns that are worth writing, each under a name that no other has."""
+    names: dict[str, int] = {}
     for index in range(table.width):
+        name = table.names[index].strip() if table.names else ""
+        # CoNLL-U's writer makes ids and empty columns again; but MISC it would make from spaces.
+        is_filler = table.format == "conllu" and not (name == "misc" and has_spaces)
+        is_filler = is_filler and (index == 0 or table.distinct(index) == {"_"})
         if index in (table.word_column, table.tag_column):
-            name = WORDS if index == table.word_column else TAGS
-            columns[name] = own[name]
-        elif index not in table.aside and not _is_filler(sentence, table, index):
-            name = table.names[index].strip() if table.names else ""
-            is_free = name and name.lower() not in _TAKEN and name not in columns
-            columns[name if is_free else f"column_{index}"] = source[index]
-    return columns | own
+            names[WORDS if index == table.word_column else TAGS] = index
+        elif index not in table.aside and not is_filler:
+            is_free = name and name.lower() not in _TAKEN and name not in names
+            names[name if is_free else f"column_{index}"] = index
+    return names
 
 
-def _is_filler(sentence: Sentence, table: Table, index: int) -> bool:
-    """CoNLL-U's ids and empty columns, which its writer makes again; but MISC from the spaces."""
-    if table.format != "conllu" or (table.names[index] == "misc" and sentence.spaces is not None):
-        return False
-    return index == 0 or table.distinct(index) == {"_"}
-
-
-def find_losses(sentences: Sequence[Sentence], read_back: Sequence[Sentence]) -> list[str]:
-    """What the second lacks of the first. To lose or change a word is an error."""
+def find_losses(
+    sentences: Sequence[Sentence], contents: Sequence[Content], read_back: Sequence[Sentence]
+) -> list[str]:
+    """What of the sentences' contents was not read back. To lose or change a word is an error."""
     for sentence, back in zip_longest(sentences, read_back):
         if sentence is None or back is None or sentence.words != back.words:
             raise DataError(
@@ -81,7 +87,7 @@ def find_losses(sentences: Sequence[Sentence], read_back: Sequence[Sentence]) ->
                 "back as a comment, a header or other words. Write JSON Lines."
             )
     places: dict[str, list[Sentence]] = {}
-    for sentence, *pair in zip(sentences, *map(contents_of, (sentences, read_back)), strict=True):
+    for sentence, *pair in zip(sentences, contents, contents_of(read_back), strict=True):
         for loss in _lacking(*pair):
             places.setdefault(loss, []).append(sentence)
     return [
@@ -91,6 +97,8 @@ def find_losses(sentences: Sequence[Sentence], read_back: Sequence[Sentence]) ->
 
 
 def _lacking(given: Content, back: Content) -> Iterator[str]:
+    if given == back:  # most, quickly
+        return
     if given.columns[TAGS] != back.columns[TAGS]:
         yield "some tags, such as unknown ones or the boundary of two spans that touch"
     if given.starts_document and not back.starts_document:

@@ -3,10 +3,14 @@
 import codecs
 import gzip
 import io
+import re
 import sys
+import textwrap
 import zlib
 from collections.abc import Iterator
-from itertools import chain
+from contextlib import suppress
+from difflib import get_close_matches
+from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
@@ -14,8 +18,10 @@ from neuraltag.errors import DataError
 
 STDIN = Path("-")
 BURST = 2**17  # bytes
-MAX_LINE = 2**28  # bytes; a whole JSON export is often one line
-_SAMPLE = 2000  # lines
+MAX_LINE = 2**28  # characters; a whole JSON export is often one line
+SAMPLE_LINES = 2000
+
+_LINE = re.compile("^.*", re.MULTILINE)
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
@@ -25,64 +31,73 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
 
 def read_bursts(path: Path, encoding: str) -> Iterator[list[str]]:
     """The lines in groups, none of which waits for input that has not come yet."""
-    return (text.split("\n") for text in _checked(path, encoding))
+    return (text.split("\n") for text in _whole_lines(path, encoding))
 
 
 def read_text(path: Path, encoding: str) -> str:
     """The lines, with LF between them."""
-    return "\n".join(_checked(path, encoding))
+    return "\n".join(_whole_lines(path, encoding))
 
 
 def first_lines(text: str) -> list[str]:
     """Enough to show a file's layout."""
-    return text.lstrip("\n").split("\n", _SAMPLE)[:_SAMPLE]
+    return [line[0] for line in islice(_LINE.finditer(text.lstrip("\n")), SAMPLE_LINES)]
 
 
-def _checked(path: Path, encoding: str) -> Iterator[str]:
-    for number, text in _whole_lines(path, encoding):
-        try:
-            fault = text.find("\0")
-            text.encode()  # quicker than a search for the surrogates that stand for bad bytes
-        except UnicodeEncodeError as error:
-            fault = error.start
-        if fault >= 0:
-            number += text.count("\n", 0, fault)
-            raise DataError(
-                f"{path}, line {number}: this is not {encoding} text. Save the file as UTF-8, or "
-                "give its encoding, as in encoding: cp1252 or --encoding cp1252."
-            )
-        # Files joined with `cat` have byte-order marks on later lines too.
-        yield text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
-
-
-def _whole_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    """The text as it comes, split at some of its line ends, with the number of each first line."""
+def _whole_lines(path: Path, encoding: str) -> Iterator[str]:
+    """The text as it comes, split at some of its line ends."""
+    number, unended = 1, ""
     try:
-        "".encode(encoding)
-        decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
-        decode = io.IncrementalNewlineDecoder(decoder, translate=True).decode
-        unended: list[str] = []
-        size, number = 0, 1
+        "".encode(encoding)  # refuses codecs that are not for text, such as hex
+        decode = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True).decode
         with _open(path) as file:
             while data := file.read1(BURST):
-                lines, end, rest = decode(data).rpartition("\n")
-                if end:
-                    yield number, "".join([*unended, lines])
-                    unended.clear()
-                    size, number = 0, number + lines.count("\n") + 1
-                elif (size := size + len(data)) > MAX_LINE:
+                if "\0" in (text := decode(data)):  # as in UTF-16 that is read as UTF-8
+                    raise _not_text(path, number + text.count("\n", 0, text.find("\0")), encoding)
+                if "\n" in text:
+                    lines, _, unended = (unended + text).rpartition("\n")
+                    number += text.count("\n")
+                    # Files joined with `cat` have byte-order marks on later lines too.
+                    yield lines.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+                    continue
+                unended += text
+                if len(unended) > MAX_LINE:
                     raise DataError(
                         f"{path}, line {number}: a line may have {MAX_LINE >> 20} MiB at most. "
                         "Is this a text file? Save a long JSON list as JSON Lines."
                     )
-                unended.append(rest)
-        if last := "".join([*unended, decode(b"", final=True)]):
-            yield number, last.removesuffix("\n")
+        if last := unended + decode(b"", final=True):
+            yield last.removeprefix("\ufeff").removesuffix("\n")
+    except UnicodeDecodeError as error:
+        number += len(error.object[: error.start + 1].splitlines()) - 1
+        raise _not_text(path, number, encoding) from None
     except (OSError, EOFError, zlib.error, UnicodeError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise DataError(f"Cannot read {path}: {reason}.") from None
+        raise DataError(f"Cannot read {path}: {reason_for(error)}.{_nearby(path)}") from None
     except LookupError:
         raise DataError(f"The encoding {encoding!r} is unknown. Try utf-8 or cp1252.") from None
+
+
+def reason_for(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error)
+
+
+def _not_text(path: Path, number: int, encoding: str) -> DataError:
+    return DataError(
+        f"{path}, line {number}: this is not {encoding} text. Save the file as UTF-8, or give its "
+        "encoding, as in encoding: cp1252 or --encoding cp1252."
+    )
+
+
+def _nearby(path: Path) -> str:
+    """Advice for a folder that was given in place of a file, or for a misspelt name."""
+    with suppress(OSError):
+        if path.is_dir():
+            held = ", ".join(sorted(file.name for file in path.glob("[!.]*")))
+            return f" Give a file. The folder has: {textwrap.shorten(held, 300) or 'nothing'}."
+        names = [] if path.exists() else [file.name for file in path.parent.iterdir()]
+        if nearest := get_close_matches(path.name, names, n=1, cutoff=0.75):
+            return f" Did you mean {path.with_name(nearest[0])}?"
+    return ""
 
 
 def _open(path: Path) -> io.BufferedIOBase:

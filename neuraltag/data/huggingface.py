@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from neuraltag.config.data import ReadOptions
+from neuraltag.config.data import ReadOptions, is_dataset
 from neuraltag.data.table import Record
 from neuraltag.errors import DataError, suggest
 
@@ -14,9 +15,16 @@ _SPLIT_NAMES = {"dev": ["validation", "valid", "val"]}
 ClassNames = dict[str, Sequence[str]]  # by field, what its numbers stand for
 
 
-def is_dataset_folder(path: Path) -> bool:
-    """One that `save_to_disk` wrote, or a copy of a repository on the Hub."""
-    return _is_saved(path) or any(any(path.glob(files)) for files in ("*.parquet", "*/*.parquet"))
+def names_dataset(source: Any, options: ReadOptions, split: str | None) -> bool:
+    """Whether it is a dataset, a folder that `save_to_disk` wrote or that has Parquet, or a Hub id.
+
+    It is a Hub id only with a split, a name or a revision: a mistyped file name must not be sent.
+    """
+    if not isinstance(source, str | PathLike):
+        return is_dataset(source)
+    if (path := Path(source).expanduser()).exists():
+        return _is_saved(path) or any(any(path.glob(f"{top}*.parquet")) for top in ("", "*/"))
+    return isinstance(source, str) and bool(split or options.name or options.revision)
 
 
 def _is_saved(path: Path) -> bool:
@@ -25,7 +33,7 @@ def _is_saved(path: Path) -> bool:
 
 def load(source: Any, options: ReadOptions) -> Any:
     """The dataset, or the datasets by split, of a Hub id or a folder. Any other source is one."""
-    if not isinstance(source, str | Path):
+    if not isinstance(source, str | PathLike):
         return source
     import datasets
 
@@ -45,9 +53,10 @@ def find_split(loaded: Any, split: str) -> str | None:
 
 def read_dataset(
     source: Any, options: ReadOptions, split: str | None
-) -> tuple[list[Record], ClassNames]:
+) -> tuple[str, list[Record], ClassNames]:
+    """Its name, its rows and its class names. Left out, the split is the only one, or train."""
     dataset = load(source, options)
-    name = str(source) if isinstance(source, str | Path) else "dataset"
+    name = str(source) if isinstance(source, str | PathLike) else "dataset"
     if isinstance(dataset, Mapping):
         wanted = split or (next(iter(dataset)) if len(dataset) == 1 else "train")
         if (found := find_split(dataset, wanted)) is None:
@@ -59,7 +68,7 @@ def read_dataset(
             for batch in dataset.with_format("arrow").iter(batch_size=10_000)
             for row in batch.to_pylist()
         ]
-    return _records(name, rows), _class_names(dataset.features or {})
+    return name, _records(name, rows), _class_names(dataset.features or {})
 
 
 def read_parquet(path: Path) -> tuple[list[Record], ClassNames]:

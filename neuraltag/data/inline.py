@@ -1,19 +1,17 @@
 """A sentence on each line, with its words written as `Oslo|NNP|B-LOC` or `Oslo/NNP`."""
 
-import re
 from collections.abc import Sequence
 
-from neuraltag.data.table import Table, check_width
+from neuraltag.data.table import ITEM, Table, check_width
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin
 
 _MARKS = "|/_"
-_ITEM = re.compile(r"[^ \t]+")
 
 
 def looks_inline(lines: Sequence[str]) -> bool:
     """Nearly every item has the mark, which the words of CoNLL seldom do."""
-    rows = [_ITEM.findall(line) for line in lines[:100]]
+    rows = [ITEM.findall(line) for line in lines[:100]]
     items = [item for row in rows for item in row]
     widths = {len(row) for row in rows if row}
     may_be_columns = widths == {1} or any("\t" in line.strip() for line in lines[:100])
@@ -22,14 +20,14 @@ def looks_inline(lines: Sequence[str]) -> bool:
 
 def read(lines: Sequence[str], path: str, separator: str | None) -> Table:
     """A word may hold the mark, as `1/2/CD` does. Only bars part more than two columns."""
-    sample = [item for line in lines[:100] for item in _ITEM.findall(line)]
+    sample = [item for line in lines[:100] for item in ITEM.findall(line)]
     mark = separator or _find_mark(sample)
     cuts = min((item.count(mark) for item in sample if mark == "|" and mark in item), default=1)
     check_width(cuts + 1, path)
     cells: list[list[str]] = []
     table = Table(path, "inline", [], cuts + 1, lambda i: [row[i] for row in cells], separator=mark)
     for number, line in enumerate(lines, 1):
-        rows = [item.rsplit(mark, cuts) for item in _ITEM.findall(line)]
+        rows = [item.rsplit(mark, cuts) for item in ITEM.findall(line)]
         for row in rows:
             if len(row) <= cuts:
                 raise DataError(f"{path}, line {number}: {mark.join(row)!r:.60} lacks a tag.")

@@ -104,7 +104,5 @@ def _in_columns(record: Record) -> Iterator[Record]:
     if is_header(names.values()) and "spans" not in values:
         tokens = record.objects(values["tokens"])
         columns = {name: [token.get(key) for token in tokens] for key, name in names.items()}
-        values = (
-            columns | {key: value for key, value in values.items() if key != "tokens"} | columns
-        )
+        values = columns | {k: v for k, v in values.items() if k != "tokens" and k not in columns}
     yield record._replace(values=values)

@@ -11,6 +11,7 @@ from neuraltag.sentence import Sentence
 
 OTHER_ROWS = "conllu_rows"  # CoNLL-U's ranges and empty nodes, each with the words before it
 
+_MAY_BE_JSON = re.compile(r"[-\d\[{]|true|false")
 _BREAK = re.compile(r"\r\n|[\r\n\0]")
 
 
@@ -47,8 +48,8 @@ def format_value(value: Any) -> str:
 
 def parse_value(key: str, text: str) -> Any:
     """The number, list or object that `format_value` would write so; or else the text."""
-    with suppress(ValueError, RecursionError):
-        value = json.loads(text)
-        if key != "text" and value is not None and value == value and format_value(value) == text:
-            return value
+    if key != "text" and _MAY_BE_JSON.match(text):
+        with suppress(ValueError, RecursionError):
+            if format_value(value := json.loads(text)) == text:
+                return value
     return text

@@ -5,19 +5,17 @@ from itertools import zip_longest
 from pathlib import Path
 
 from neuraltag.data.files import read_lines
-from neuraltag.data.table import Table
+from neuraltag.data.table import ITEM, Table
 from neuraltag.errors import DataError
 from neuraltag.sentence import Origin
 
 PARTS = WORDS, TAGS, LABELS = "seq.in", "seq.out", "label"
 
 _NAME = re.compile(r"(.*)seq\.(?:in|out)(.*)")
-_ITEM = re.compile(r"[^ \t]+")
 
 
 def find_files(path: Path) -> list[Path]:
-    """Those of the words, the tags and the sentences' labels, given either of the first two or
-    their folder. Any other path has none."""
+    """The files of words, tags and labels, given seq.in, seq.out or their folder; or else none."""
     if path.is_dir():
         path = min(path.glob(f"{WORDS}*"), default=path)
     match = _NAME.fullmatch(path.name)
@@ -33,7 +31,7 @@ def read(path: Path, encoding: str, tagged: bool) -> Table:
     labels = read_lines(files[2], encoding) if files[2].is_file() else iter(())
     sides = [read_lines(file, encoding) for file in files[: len(names)]]
     for number, lines in enumerate(zip_longest(*sides, fillvalue=""), 1):
-        items, label = [_ITEM.findall(line) for line in lines], next(labels, "").strip()
+        items, label = [ITEM.findall(line) for line in lines], next(labels, "").strip()
         count = len(items[0])
         if len(items[-1]) != count:
             raise DataError(

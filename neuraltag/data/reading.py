@@ -2,26 +2,17 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from neuraltag.config.data import ReadOptions, Scheme
 from neuraltag.config.parsing import validate
-from neuraltag.data import conll
-from neuraltag.data.cells import misspelt_labels, tags_in, words_in
-from neuraltag.data.columns import find_tag_column, find_word_column, without_misfits
-from neuraltag.data.files import STDIN, read_bursts, read_lines
-from neuraltag.data.formats import Source, format_by_content, format_by_name, load_table
-from neuraltag.data.spacing import spaces_of
-from neuraltag.data.table import KINDS, Columns, Finding, Table
+from neuraltag.data.cells import misspelt_labels, sentences_in
+from neuraltag.data.formats import Source, load_table
+from neuraltag.data.table import KINDS, Finding, Table
 from neuraltag.errors import DataError
-from neuraltag.sentence import MAX_WORDS, Sentence, collector_paused, link_documents
+from neuraltag.sentence import Sentence, collector_paused
 from neuraltag.tags import survey
-
-LONGEST_DOCUMENT = 5000  # sentences that `stream` keeps together
 
 _SEPARATORS = {"\t": "tabs", " ": "spaces", ",": "commas", ";": "semicolons"}
 
@@ -32,10 +23,14 @@ logger = logging.getLogger(__name__)
 class Reading:
     """The sentences of a source, and how they were read."""
 
+    path: str
     sentences: list[Sentence]
-    summary: str  # one line: the format, separator, columns and scheme
+    description: str  # the format, separator, columns, scheme and size
     findings: list[Finding]
-    scheme: Scheme | None = None  # as the tags were written; None for plain labels
+
+    @property
+    def summary(self) -> str:
+        return f"{self.path}: {self.description}"
 
     def report(self) -> None:
         """Log the summary, and warn of each kind of finding with its count and its first."""
@@ -50,119 +45,57 @@ def read(source: Source, *, split: str | None = None, **options: Any) -> list[Se
 
     The options are those of a config's `data`. `split` picks one of a dataset's splits.
     """
-    reading = examine(source, validate(ReadOptions, options, "the options"), split)
+    reading = examine(source, check_options(**options), split, may_be_empty=True)
     reading.report()
     return reading.sentences
 
 
+def check_options(**options: Any) -> ReadOptions:
+    return validate(ReadOptions, options, "the options")
+
+
 @collector_paused()
 def examine(
-    source: Source, options: ReadOptions, split: str | None = None, *, as_written: bool = False
+    source: Source,
+    options: ReadOptions,
+    split: str | None = None,
+    *,
+    as_written: bool = False,
+    may_be_empty: bool = False,
 ) -> Reading:
     """What `read` gives, with an account of it in place of the log."""
-    table = load_table(source, options, True, split)
-    written = _sentences(table, options, tagged=True)
-    sentences, scheme, repairs = survey(
-        written, options.unknown_tag, options.scheme, not as_written
-    )
-    findings = table.findings + [Finding("repair", *repair) for repair in repairs]
-    if scheme is None and table.tag_column is not None:
+    table = load_table(source, options, split=split)
+    if not (written := sentences_in(table, options)):
+        if may_be_empty:
+            return Reading(table.path, [], "no sentences", table.findings)
+        causes = (f" {place}: {message}" for _, place, message in table.findings[:1])
+        raise DataError(f"{table.path} has no sentences.{''.join(causes)}")
+    found = survey(written, options.unknown_tag, options.scheme, in_place=not as_written)
+    findings = table.findings + [Finding("repair", *repair) for repair in found.repairs]
+    if found.scheme is None and table.tag_column is not None:
         findings += misspelt_labels(table, table.tag_column)
-    return Reading(written if as_written else sentences, _summary(table, scheme), findings, scheme)
-
-
-def _summary(table: Table, scheme: Scheme | None) -> str:
-    if not table.blocks:
-        return f"{table.path}: no sentences"
-    parts = [table.format]
-    if table.separator:
-        parts.append(f"separated by {_SEPARATORS.get(table.separator, repr(table.separator))}")
-    roles = {"sentence ids": table.sentence_column, "words": table.word_column}
-    for role, index in (roles | {"tags": table.tag_column}).items():
-        if index is not None and not table.from_spans:
-            parts.append(f"{role} in column {repr(table.names[index]) if table.names else index}")
-    if not table.from_spans:
-        parts.append(scheme.upper() if scheme else "plain labels")
-    size = f"{len(table.blocks):,} sentences, {table.blocks[-1].rows.stop:,} words"
-    return f"{table.path}: {', '.join(parts)}; {size}"
+    sentences = written if as_written else found.sentences
+    return Reading(table.path, sentences, _describe(table, found.scheme), findings)
 
 
 def read_file(path: Source, options: ReadOptions, *, tagged: bool = True) -> list[Sentence]:
     """The sentences with their tags as they are written, or with none."""
-    return _sentences(load_table(path, options, tagged, None), options, tagged)
+    return sentences_in(load_table(path, options, tagged), options, tagged)
 
 
-def stream(path: Path, options: ReadOptions) -> Iterator[list[Sentence]]:
-    """The untagged sentences of a CoNLL or CoNLL-U file, some at a time, in constant memory.
-
-    A file's documents are kept whole. Sentences on standard input are given as soon as they end.
-    A file in another format is given all at once.
-    """
-    format = options.format or format_by_name(path)
-    if format is None and path.is_file():  # a pipe cannot be read twice
-        format = format_by_content([*islice(read_lines(path, options.encoding), 2000)], options)
-    if format not in (None, "conll", "conllu"):
-        yield read_file(path, options, tagged=False)
-        return
-    parser: conll.Parser | None = None
-    word = None
-    held: list[Sentence] = []
-    for text in _whole_sentences(path, options.encoding):
-        parser = parser or conll.Parser(text, str(path), format, options.separator)
-        table = parser.parse(text)
-        table.word_column = word  # the first part decides for all
-        held += _sentences(table, options, tagged=False)
-        word = table.word_column
-        unfinished = 0 if path == STDIN else sum(s.document == parser.document for s in held)
-        ready = len(held) if unfinished > LONGEST_DOCUMENT else len(held) - unfinished
-        if ready:
-            yield _linked(held[:ready])
-            del held[:ready]
-    if held:
-        yield _linked(held)
+def _describe(table: Table, scheme: Scheme | None) -> str:
+    parts = [table.format]
+    if table.separator:
+        parts.append(f"separated by {_SEPARATORS.get(table.separator, repr(table.separator))}")
+    if table.tag_column is not None and not table.from_spans:
+        columns = table.sentence_column, table.word_column, table.tag_column
+        roles = zip(["sentence ids", "words", "tags"], columns, strict=True)
+        parts += [f"{role} in {table.title(index)}" for role, index in roles if index is not None]
+        labels = len(table.distinct(table.tag_column))
+        parts.append(scheme.upper() if scheme else _count(labels, "plain label"))
+    sizes = _count(len(table.blocks), "sentence"), _count(table.blocks[-1].rows.stop, "word")
+    return f"{', '.join(parts)}; {', '.join(sizes)}"
 
 
-def _whole_sentences(path: Path, encoding: str) -> Iterator[str]:
-    """The lines as they come, split after some of the sentences."""
-    pending: list[str] = []
-    for lines in read_bursts(path, encoding):
-        pending += lines
-        ends = range(len(pending), max(len(pending) - len(lines), 1), -1)
-        if end := next((n for n in ends if conll.ends_sentence(*pending[n - 2 : n])), 0):
-            yield "\n".join(pending[:end])
-            del pending[:end]
-        if len(pending) > 2 * MAX_WORDS:  # with room for comments and ranges
-            raise DataError(
-                f"{path}: a sentence has over {MAX_WORDS:,} words. Put a blank line after each."
-            )
-    yield "\n".join(pending)
-
-
-def _sentences(table: Table, options: ReadOptions, tagged: bool) -> list[Sentence]:
-    if not table.blocks:
-        return []
-    options = without_misfits(options, table)
-    if table.word_column is None:
-        table.word_column = find_word_column(table, options, tagged)
-    words, tags, tag = words_in(table, table.word_column), [], None
-    if tagged or table.from_spans:
-        tag = 1 if table.from_spans else find_tag_column(table, options, table.word_column)
-        table.tag_column, tags = tag, tags_in(table, tag, options) if tagged else []
-
-    keys: list[Sequence[object]] = [range(table.width), range(-table.width, 0), table.headings]
-    numbered = (pair for names in keys for pair in reversed([*enumerate(names)]))
-    places = {key: index for index, key in numbered if index != tag}
-    sentences = []
-    for block in table.blocks:
-        rows, origin = block.rows, block.origin
-        own, columns = words[rows], Columns(table, rows, places)
-        spaces = block.spaces or spaces_of(own, origin)
-        sentences.append(
-            Sentence.unchecked(own, tags[rows], block.document, origin, columns, spaces)
-        )
-    return _linked(sentences)
-
-
-def _linked(sentences: list[Sentence]) -> list[Sentence]:
-    link_documents(sentences)
-    return sentences
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

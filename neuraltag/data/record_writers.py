@@ -67,9 +67,8 @@ def _passage(group: list[Content]) -> dict[str, Any]:
 
 
 def as_json(records: Iterator[dict[str, Any]], as_list: bool) -> bytes:
-    lines = list(map(json_line, records))
-    text = "[\n" + ",\n".join(lines) + "\n]" if as_list else "\n".join(lines)
-    return f"{text}\n".encode()
+    lines = (json_line(record).encode() for record in records)
+    return b"[\n%b\n]\n" % b",\n".join(lines) if as_list else b"\n".join([*lines, b""])
 
 
 def as_parquet(records: Iterator[dict[str, Any]]) -> bytes:

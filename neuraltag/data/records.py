@@ -1,21 +1,25 @@
-"""Records that each hold a sentence, as lists of its words, its tags and any other columns."""
+"""From records to a table. Each lists a sentence's words and tags, or has a text with its spans."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from neuraltag.config.data import ReadOptions
+from neuraltag.data import annotations
+from neuraltag.data.hints import without_absent
+from neuraltag.data.huggingface import ClassNames
 from neuraltag.data.table import (
     DOCUMENT_HEADINGS,
     DOCUMENT_START,
     TAG_HEADINGS,
     WORD_HEADINGS,
+    Finding,
     Record,
     Table,
     check_width,
     heading,
 )
-from neuraltag.sentence import Origin
+from neuraltag.data.tool_exports import accepted
 
 _SCALARS = {str, int, float, bool, type(None)}
 
@@ -24,22 +28,62 @@ def is_column(value: Any) -> bool:
     return type(value) is list and _SCALARS.issuperset(map(type, value))
 
 
-def find_words_key(records: Sequence[Record], options: ReadOptions) -> str | None:
-    """The field that lists the words, if there is one."""
-    given = options.word_column
-    wanted = {heading(given)} if isinstance(given, str) else WORD_HEADINGS
+def tabulate(
+    format: str,
+    path: str,
+    records: list[Record],
+    class_names: ClassNames,
+    options: ReadOptions,
+    tagged: bool,
+) -> Table:
+    findings: list[Finding] = []
+    records = list(accepted(records, findings))
+    options = without_absent(options, {key for record in records for key in record.values})
+    words_key = _find_list(records, options.word_column, WORD_HEADINGS)
+    tags_key = _find_list(records, options.tag_column, TAG_HEADINGS)
+    is_listed = words_key and tags_key and format != "spans"
+    text_key, span_key = (None, None) if is_listed else annotations.find_keys(records, options)
+    from_spans = False
+    if text_key and (span_key or not (tagged or words_key)):
+        format += f", text in {text_key!r}, spans in {span_key!r}"
+        marker = options.unknown_tag
+        records = list(annotations.to_sentences(records, text_key, span_key, marker, findings))
+        words_key, options, class_names, from_spans = "tokens", ReadOptions(), {}, True
+
+    wordless = [record for record in records if record.values.get(words_key or "tokens") == []]
+    for record in wordless:
+        if key := _find_list([record], options.tag_column, TAG_HEADINGS):
+            raise record.error(f"there are no words, but {key!r} has tags.")
+    if len(wordless) == len(records):
+        return Table(path, format, [], 0, lambda _: [], findings=findings)
+    if words_key is None:
+        raise records[0].error(
+            'expected lists under "tokens" and "tags", or "text" and a list of spans. Set '
+            f"word_column and tag_column to two of its fields: {', '.join(records[0].values):.200}."
+        )
+    table = _to_table(records, format, words_key, options, class_names)
+    table.findings = findings
+    if from_spans:
+        table.from_spans, table.tag_column = True, table.names.index("tags")
+    return table
+
+
+def _find_list(
+    records: Sequence[Record], given: int | str | None, usual: Collection[str]
+) -> str | None:
+    """The first field that is a list of plain values, under the given heading or a usual one."""
+    wanted = {heading(given)} if isinstance(given, str) else usual
     fields = (item for record in records for item in record.values.items())
-    return next((k for k, v in fields if v and is_column(v) and heading(k) in wanted), None)
+    return next((k for k, v in fields if heading(k) in wanted and v and is_column(v)), None)
 
 
-def to_table(
+def _to_table(
     records: Sequence[Record],
     format: str,
     words_key: str,
     options: ReadOptions,
-    class_names: Mapping[str, Sequence[str]],
+    class_names: ClassNames,
 ) -> Table:
-    """`class_names` gives what the numbers in a field stand for."""
     names = _column_names(records, words_key, options)
     columns: list[list[Any]] = [[] for _ in names]
 
@@ -56,8 +100,7 @@ def to_table(
         spaces = fields.pop("spaces") if _fits(fields.get("spaces"), count) else None
         if isinstance(fields.get("document"), int):
             del fields["document"]
-        origin = Origin(record.path, [record.number] * count, fields=fields, unit=record.unit)
-        table.add(origin, starts_document, spaces and list(map(bool, spaces)))
+        table.add(record.origin(count, fields), starts_document, spaces and list(map(bool, spaces)))
 
     for index, (name, column) in enumerate(zip(names, columns, strict=True)):
         if name != words_key and int in set(map(type, column)):
@@ -74,13 +117,15 @@ def _column_names(records: Sequence[Record], words_key: str, options: ReadOption
         if not is_column(record.values.get(words_key)):
             raise record.error(f"expected a list of words under {words_key!r}.")
     filled = [(r, n) for r in records if (n := len(r.values[words_key]))]
-    fits = Counter(k for r, n in filled for k, v in r.values.items() if _fits(v, n))
-    keys = dict.fromkeys(k for r, _ in filled for k, v in r.values.items() if is_column(v))
-    keys.pop("spaces", None)
-    names = [key for key in keys if fits[key] == len(filled)]
+    fits: Counter[str] = Counter()  # for each field that is a list, the records that it fits
+    for record, count in filled:
+        for key, value in record.values.items():
+            if key != "spaces" and is_column(value):
+                fits[key] += len(value) == count
+    names = [key for key in fits if fits[key] == len(filled)]
     check_width(len(names), records[0].path)
     has_tags = any(heading(name) in TAG_HEADINGS for name in names)
-    for key in keys:
+    for key in fits:
         is_tags, mostly_fits = heading(key) in TAG_HEADINGS, 2 * fits[key] > len(filled)
         is_wanted = key == options.tag_column or (is_tags and not has_tags)
         if key not in names and (is_wanted or (mostly_fits and (is_tags or fits[key] > 5))):

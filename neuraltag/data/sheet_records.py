@@ -11,7 +11,7 @@ from typing import Any
 
 from neuraltag.config.data import ReadOptions
 from neuraltag.data.records import is_column
-from neuraltag.data.spreadsheet import check_row, find_layout, split_rows
+from neuraltag.data.sheet_rows import check_row, find_layout, split_rows
 from neuraltag.data.table import TAG_HEADINGS, WORD_HEADINGS, Record, are_phrases, heading
 
 _TEXT_HEADINGS = ["text", "sentence"]
@@ -67,24 +67,28 @@ def read(lines: Sequence[str], path: str, options: ReadOptions) -> list[Record]:
     return found
 
 
-def with_words(record: Record) -> Record:
-    """A cell of tags is split at its spaces, and then so is a text that has no list of words."""
-    values = dict(record.values)
-    for key, value in record.values.items():
-        if heading(key) in TAG_HEADINGS and isinstance(value, str):
-            values[key] = value.split()
-    lists = {heading(key) for key, value in values.items() if value and is_column(value)}
-    texts = [v for k, v in values.items() if k.lower() in {*_TEXT_HEADINGS, *WORD_HEADINGS}]
-    if texts and isinstance(texts[0], str) and lists & TAG_HEADINGS and not lists & WORD_HEADINGS:
-        values["tokens"] = texts[0].split()
-    return record._replace(values=values)
+def with_words(records: list[Record]) -> list[Record]:
+    """A cell of tags is split at its spaces, and then so is a text, unless words are in lists."""
+    cells = (item for record in records for item in record.values.items())
+    listed = sum(heading(k) in WORD_HEADINGS and bool(v) and is_column(v) for k, v in cells)
+    for _, _, _, values in records:
+        for key, value in values.items():
+            if heading(key) in TAG_HEADINGS and isinstance(value, str):
+                values[key] = value.split()
+        lists = {heading(key) for key, value in values.items() if value and is_column(value)}
+        texts = [v for k, v in values.items() if k.lower() in {*_TEXT_HEADINGS, *WORD_HEADINGS}]
+        may_split = lists & TAG_HEADINGS and 2 * listed <= len(records)
+        if may_split and texts and isinstance(texts[0], str) and not lists & WORD_HEADINGS:
+            values["tokens"] = texts[0].split()
+    return records
 
 
 def _value(cell: str) -> Any:
-    if cell.startswith("["):
+    """The list that a cell holds, or else its text."""
+    if cell.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
         with suppress(ValueError, SyntaxError):
-            if _LIST.fullmatch(cell):
+            if _LIST.fullmatch(cell.strip()):
                 return list(map(literal_eval, _ITEM.findall(cell)))
     return cell

@@ -12,7 +12,7 @@ _SPACE = re.compile(r"\s*")
 _REACH = 50  # characters that may be skipped to find a word
 
 
-def locate(words: Sequence[str], text: str) -> list[tuple[int, int] | None]:
+def find_words(words: Sequence[str], text: str) -> list[tuple[int, int] | None]:
     """The (start, end) of each word, or None for one that the text spells differently."""
     offsets: list[tuple[int, int] | None] = []
     end = resumed = 0
@@ -30,7 +30,7 @@ def place_words(
     words: Sequence[str], text: object, spaces: Sequence[bool] | None
 ) -> tuple[str, list[tuple[int, int]]]:
     """The text if it has the words, or else one made of them; and the (start, end) of each."""
-    if isinstance(text, str) and None not in (found := locate(words, text)):
+    if isinstance(text, str) and None not in (found := find_words(words, text)):
         return text, list(filter(None, found))
     gaps = [*(spaces or [True] * len(words))[:-1], False]
     pieces = [word + " " * gap for word, gap in zip(words, gaps, strict=True)]
@@ -39,7 +39,7 @@ def place_words(
 
 
 class Spaces(Sequence[bool]):
-    """Worked out on first use, since most who read a file never ask."""
+    """Whether white space follows each word. Worked out on first use, since few ever ask."""
 
     __slots__ = ("_found", "_lines", "_text", "_words")
 
@@ -62,7 +62,11 @@ class Spaces(Sequence[bool]):
         text = self._text
         if text is None or _marks_spaces(self._lines):
             return _from_misc(self._lines)
-        offsets = locate(self._words, text)
+        chunks = text.split()
+        if "".join(chunks) == "".join(self._words) and all(self._words):  # most, quickly
+            ends = set(accumulate(map(len, chunks)))
+            return list(map(ends.__contains__, accumulate(map(len, self._words))))
+        offsets = find_words(self._words, text)
         return [not (at and text[at[1] : at[1] + 1].strip()) for at in offsets]
 
 

@@ -54,11 +54,8 @@ def _supplied(config: DataConfig) -> dict[str, Source]:
     """The splits that are not given, as far as the config's corpus or dataset has them."""
     wanted = [name for name in SPLITS if getattr(config, name) is None]
     if config.corpus is not None:
-        return {
-            n: corpora.fetch(config.corpus, n)
-            for n in wanted
-            if corpora.has_split(config.corpus, n)
-        }
+        held = [name for name in wanted if corpora.has_split(config.corpus, name)]
+        return {name: corpora.fetch(config.corpus, name) for name in held}
     if config.dataset is None:
         return {}
     loaded = huggingface.load(config.dataset, config)
@@ -74,7 +71,7 @@ def _load(config: DataConfig, name: str, supplied: Source | None) -> list[Senten
     if isinstance(source, list):
         sentences = survey(source, config.unknown_tag, config.scheme).sentences
     else:
-        reading = examine(source, config, name)
+        reading = examine(source, config, name, may_be_empty=True)
         reading.report()
         sentences = reading.sentences
     if not (sentences := [sentence for sentence in sentences if sentence.words]):

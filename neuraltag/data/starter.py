@@ -1,10 +1,9 @@
-"""A first config for a training file."""
+"""A first config for a training file, as `neuraltag init` prints it."""
 
 import logging
 import os
-import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,102 +15,136 @@ from neuraltag.config.models import MODEL_TYPES
 from neuraltag.config.parsing import validate
 from neuraltag.config.schema import Config
 from neuraltag.data.reading import Reading, examine
+from neuraltag.data.siblings import find_siblings
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
 from neuraltag.tags import TagSet
 
-MULTILINGUAL = "FacebookAI/xlm-roberta-base"
-
-_TRAIN = re.compile("train(ing)?", re.IGNORECASE)
-_NAMES = {
-    "dev": ["dev", "devel", "development", "valid", "validation", "val", "testa"],
-    "test": ["test", "testing", "testb"],
+_ENCODERS = {  # by whether the text is English: a small one and a large one
+    True: ["sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"],
+    False: [
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "FacebookAI/xlm-roberta-base",
+    ],
 }
-_ABSENT = {"dev": "a seeded tenth of train", "test": "nothing is scored after dev"}
+_ENGLISH = {"the", "and", "of", "to", "for", "with", "from", "that", "this", "you", "it", "my"}
+_ABSENT = {"dev": "a seeded tenth of train", "test": "scores are on dev"}
+
+_TRAINING = """\
+# Save this as config.yaml. Then:
+#   neuraltag train config.yaml
+#   neuraltag tag runs/{type} --text "Some text."
+# To learn which type of model is best on this data, run init again with --compare.
+data:
+{data}
+model:
+  type: {type}  # or another of {types}
+{model}
+training:
+  # What is left out gets a default to suit the model and data.
+{training}
+# The model folder, relative to this file.
+output: runs/{type}
+"""
+_COMPARISON = """\
+# Save this as compare.yaml. Then:
+#   neuraltag benchmark compare.yaml
+#   neuraltag tag runs/compare/best --text "Some text."
+data:
+{data}
+# Delete a line to leave a model out. The last takes much the longest to train.
+models:
+  hmm: {{model: {{type: hmm}}}}
+  feature-crf: {{model: {{type: features}}}}
+  bilstm-crf: {{model: {{type: bilstm}}}}
+{language}
+  minilm-crf: {{model: {{type: transformer, pretrained: {small}}}}}
+  bert-crf: {{model: {{type: transformer, pretrained: {large}}}}}
+# Each model is trained once with each seed. One seed is quicker; three show which gaps are real.
+seeds: [0, 1, 2]
+# The folder for the models and report.html, relative to this file.
+output: runs/compare
+"""
 
 logger = logging.getLogger(__name__)
 
 
-def starter_config(train: Path, options: ReadOptions, model: str) -> str:
-    """Its paths are absolute, so it works wherever it is saved."""
-    train = Path(os.path.normpath(train.expanduser().absolute()))
-    reading = examine(train, options, "train")
-    reading.report()
-    if not reading.sentences:
-        raise DataError(f"{train} has no sentences.")
-    tagset = TagSet.from_sentences(reading.sentences, options.unknown_tag)
+def starter_config(
+    files: Mapping[str, Path | None], options: ReadOptions, model: str | None
+) -> str:
+    """For the files of train, dev and test, and a type of model; with none, to compare them all.
 
-    lines = ["# Save this as config.yaml, and run: neuraltag train config.yaml", "data:"]
-    lines += [_comment(reading.summary), _entry("train", str(train))]
+    Its paths are absolute, so it works wherever it is saved.
+    """
+    paths = {split: _absolute(path) for split, path in files.items() if path}
+    train = examine(paths["train"], options, "train")
+    data = "\n".join(_data(paths, train, options))
+    is_english = _seems_english(train.sentences)
+    small, large = _ENCODERS[is_english]
+    language = _comment(
+        "The text seems to be English. For another language, name an encoder for it."
+        if is_english
+        else "The text does not seem to be English, so a multilingual encoder reads it."
+    )
+    if model is None:
+        return _COMPARISON.format(data=data, language=language, small=small, large=large)
+    config = validate(Config, {"data": paths, "model": {"type": model}}, "the options")
+    keys = [language, _entry("pretrained", large)] if model == "transformer" else []
+    keys += _defaults(config.model, ["head", "order", "vectors"])
+    training = "\n".join(_defaults(config.training, ["epochs", "seed", "device"]))
+    types, own = ", ".join(MODEL_TYPES), "\n".join(keys)
+    return _TRAINING.format(data=data, type=model, types=types, model=own, training=training)
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.expanduser().absolute()))
+
+
+def _data(paths: dict[str, Path], train: Reading, options: ReadOptions) -> Iterator[str]:
+    """The lines of the `data` section. A file that was not given is used only if it suits."""
+    yield from _file("train", paths["train"], train)
+    tagset = TagSet.from_sentences(train.sentences, options.unknown_tag)
     for split, instead in _ABSENT.items():
-        if found := _find_beside(train, split, options, tagset):
-            lines += [_comment(found[1].summary), _entry(split, str(found[0]))]
-        else:
-            lines.append(_comment(f"{split}: FILE  # none was found; left out: {instead}"))
-    given = options.model_dump(exclude_defaults=True)
-    lines += [_entry(key, value) for key, value in given.items()]
-
-    chosen = {"type": model}
-    if model == "transformer" and not _is_mostly_ascii(reading.sentences):
-        chosen["pretrained"] = MULTILINGUAL
-    config = validate(Config, {"data": {"train": train}, "model": chosen}, "the options")
-    lines += ["model:", _comment(f"One of {', '.join(MODEL_TYPES)}.")]
-    lines += [_entry(key, value) for key, value in chosen.items()]
-    lines += _defaults(config.model, ["pretrained", "head", "order", "vectors"])
-    lines += ["training:", _comment("What is left out gets a default to suit the model and data.")]
-    lines += _defaults(config.training, ["epochs", "seed", "device"])
-    lines += ["# The model folder, relative to this file.", f"output: runs/{model}", ""]
-    return "\n".join(lines)
-
-
-def _find_beside(
-    train: Path, split: str, options: ReadOptions, tagset: TagSet
-) -> tuple[Path, Reading] | None:
-    """The first of the likely files that can be read, and has tags like the training file's."""
-    for path in _candidates(train, _NAMES[split]):
-        try:
-            reading = examine(path, options, split)
-            tagset.check_comparable(reading.sentences)
-        except DataError as error:
-            if path != train:
+        found = (path for path in find_siblings(paths["train"], split) if _is_free(path, paths))
+        for path in [paths[split]] if split in paths else found:
+            try:
+                reading = examine(path, options, split)
+                tagset.check_comparable(reading.sentences)
+            except DataError as error:
+                if split in paths:
+                    raise
                 logger.warning("Not used as %s: %s", split, error)
+            else:
+                yield from _file(split, path, reading)
+                break
         else:
-            if reading.sentences:
-                reading.report()
-                return path, reading
-    return None
+            yield _comment(f"{split}: FILE  # none was found; left out: {instead}")
+    for key, value in options.model_dump(exclude_defaults=True).items():
+        yield _entry(key, value)
 
 
-def _candidates(train: Path, names: list[str]) -> Iterator[Path]:
-    """Named as the training file or its folder is; then, if it is alone of its kind, any name."""
-    if (train / "dataset_dict.json").exists():
-        yield train
-        return
-    part = train if _TRAIN.search(train.name) else train.parent
-    if not _TRAIN.search(part.name):
-        return
-    beside = sorted(part.parent.iterdir())
-    start, _, end = _TRAIN.split(part.name, 1)
-    twins = [f"{start}{name}{end}".lower() for name in names]
-    found = [path for twin in twins for path in beside if path.name.lower() == twin]
-    if sum(bool(_TRAIN.search(path.name)) for path in beside) == 1 and part == train:
-        words = ((path, re.findall("[a-z]+", path.name.lower())) for path in beside)
-        found += [path for path, own in words if path.is_file() and set(own) & set(names)]
-    paths = (path / train.relative_to(part) for path in dict.fromkeys(found))
-    yield from filter(Path.exists, paths)
+def _is_free(path: Path, given: dict[str, Path]) -> bool:
+    """A file serves one split. A dataset's folder holds them all."""
+    return path.is_dir() or path not in given.values()
 
 
-def _is_mostly_ascii(sentences: list[Sentence]) -> bool:
-    """Languages other than English mostly have accents or another script."""
-    words = [word for sentence in sentences for word in sentence.words if word.isalpha()]
-    return sum(map(str.isascii, words)) >= 0.98 * len(words)
+def _file(split: str, path: Path, reading: Reading) -> list[str]:
+    reading.report()
+    return [_comment(reading.description), _entry(split, str(path))]
+
+
+def _seems_english(sentences: list[Sentence]) -> bool:
+    """English has few accents, and a dozen of its words make up over a twentieth of any prose."""
+    words = [word.lower() for sentence in sentences for word in sentence.words if word.isalpha()]
+    common, plain = sum(map(_ENGLISH.__contains__, words)), sum(map(str.isascii, words))
+    return common > 0.05 * len(words) and plain >= 0.98 * len(words)
 
 
 def _defaults(section: BaseModel, keys: list[str]) -> Iterator[str]:
-    """Those of the keys that the section has and that are not set, commented out, with help."""
+    """Those of the keys that the section has, commented out, each with its help."""
     fields, values = type(section).model_fields, section.model_dump(mode="json")
     for key in keys:
-        if key in fields and key not in section.model_fields_set:
+        if key in fields:
             yield _comment(" ".join((fields[key].description or "").partition("\n\n")[0].split()))
             yield _comment(_entry(key, values[key]).strip().removesuffix(" null"))
 

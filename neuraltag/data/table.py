@@ -13,6 +13,7 @@ from neuraltag.sentence import Origin
 
 MAX_COLUMNS = 1000
 DOCUMENT_START = "-DOCSTART-"
+ITEM = re.compile(r"[^ \t]+")  # of a line. A no-break space stays in its word
 WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
 TAG_HEADINGS = {
     f"{kind}{name}".strip("_")
@@ -46,11 +47,14 @@ class Record(NamedTuple):
     number: int
     values: dict[str, Any]
 
+    def origin(self, words: int = 1, fields: dict[str, Any] | None = None) -> Origin:
+        return Origin(self.path, [self.number] * words, fields=fields, unit=self.unit)
+
     def finding(self, kind: str, message: str) -> Finding:
-        return Finding(kind, f"{self.path}, {self.unit} {self.number}", message)
+        return Finding(kind, self.origin().place(), message)
 
     def error(self, problem: str) -> DataError:
-        return DataError(f"{self.path}, {self.unit} {self.number}: {problem}")
+        return DataError(f"{self.origin().place()}: {problem}")
 
     def objects(self, value: Any) -> list[dict[str, Any]]:
         """A part of the record that must be a list of objects, or empty."""
@@ -59,8 +63,7 @@ class Record(NamedTuple):
         return value or []
 
 
-@dataclass(slots=True)
-class Block:
+class Block(NamedTuple):
     """Where one sentence is."""
 
     document: int
@@ -69,8 +72,10 @@ class Block:
     spaces: Sequence[bool] | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
+    """A row for each word, and a block of rows for each sentence."""
+
     path: str
     format: str
     names: list[str]  # of the columns; empty if they have none
@@ -81,7 +86,7 @@ class Table:
     word_column: int | None = None
     tag_column: int | None = None
     sentence_column: int | None = None
-    from_spans: bool = False  # its first two columns were made from texts and their spans
+    from_spans: bool = False  # its words and tags were made from texts and their spans
     aside: set[int] = field(default_factory=set)  # columns that describe sentences, and not words
     numbered: dict[int, Sequence[str]] = field(default_factory=dict)  # with the numbers' names
     findings: list[Finding] = field(default_factory=list)
@@ -107,11 +112,24 @@ class Table:
             self._columns[index] = self.cells(index)
         return self._columns[index]
 
+    def title(self, index: int) -> str:
+        return f"column {repr(self.names[index]) if self.names else index}"
+
+    def top(self, index: int) -> list[str]:
+        """Enough of a column's first cells to show what it holds."""
+        return self.column(index)[:200]
+
     def distinct(self, index: int) -> Set[str]:
         """A column's different cells, in the order in which they first come."""
         if index not in self._distinct:
             self._distinct[index] = dict.fromkeys(self.column(index)).keys()
         return self._distinct[index]
+
+    def indices(self) -> dict[object, int]:
+        """The index of each column but the tags', by its number from either end or its heading."""
+        keys: list[Sequence[object]] = [range(self.width), range(-self.width, 0), self.headings]
+        pairs = (pair for names in keys for pair in reversed([*enumerate(names)]))  # first wins
+        return {key: index for index, key in pairs if index != self.tag_column}
 
     def place(self, row: int) -> str:
         block = self.blocks[bisect(self.blocks, row, key=lambda block: block.rows.stop)]
@@ -127,7 +145,7 @@ class Columns(Mapping[object, list[str]]):
 
     table: Table
     rows: slice
-    places: dict[object, int]
+    indices: dict[object, int]
 
     @property
     def tag_name(self) -> str | None:
@@ -135,14 +153,14 @@ class Columns(Mapping[object, list[str]]):
         return names[index] if names and index is not None else None
 
     def __getitem__(self, column: object) -> list[str]:
-        index = self.places[heading(column) if isinstance(column, str) else column]
+        index = self.indices[heading(column) if isinstance(column, str) else column]
         return self.table.column(index)[self.rows]
 
     def __iter__(self) -> Iterator[object]:
-        return iter(self.places)
+        return iter(self.indices)
 
     def __len__(self) -> int:
-        return len(self.places)
+        return len(self.indices)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)  # a copy or a pickle must not take the whole file along

@@ -4,22 +4,22 @@ import gzip
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from neuraltag.config.data import Format, ReadOptions, Scheme
-from neuraltag.config.parsing import validate
-from neuraltag.data import parallel, record_writers, writers
-from neuraltag.data.contents import contents_of, find_losses
-from neuraltag.data.files import STDIN
-from neuraltag.data.formats import format_by_name, suffix_of
-from neuraltag.data.reading import examine
+from neuraltag.data import column_writers, parallel, record_writers
+from neuraltag.data.column_writers import Written
+from neuraltag.data.contents import TAGS, Content, contents_of, find_losses
+from neuraltag.data.files import STDIN, reason_for
+from neuraltag.data.formats import format_by_name, refuse_unsupported, suffix_of
+from neuraltag.data.reading import check_options, examine
 from neuraltag.data.table import Columns
 from neuraltag.errors import DataError
-from neuraltag.sentence import Sentence
-from neuraltag.tags import UNKNOWN, survey, to_partial_scheme
+from neuraltag.sentence import Sentence, collector_paused
+from neuraltag.tags import UNKNOWN, survey
+from neuraltag.tags.partial import to_partial_scheme
 
 _UNWRITABLE = {  # what no word or tag may hold
     **dict.fromkeys(["conll", "conllu"], r"[\0\t\n\r]"),
@@ -30,6 +30,7 @@ _UNWRITABLE = {  # what no word or tag may hold
 logger = logging.getLogger(__name__)
 
 
+@collector_paused()
 def write(
     sentences: Sequence[Sentence],
     path: str | PathLike[str],
@@ -42,9 +43,9 @@ def write(
 
     Left out, the format is the one that the name shows, or else CoNLL, and the scheme is IOB2.
     """
-    given = {"format": format, "scheme": scheme, "unknown_tag": unknown_tag}
-    scheme = validate(ReadOptions, given, "the options").scheme
+    scheme = check_options(format=format, scheme=scheme, unknown_tag=unknown_tag).scheme
     path = Path(path).expanduser()
+    refuse_unsupported(path)
     format = format or format_by_name(path) or ("tsv" if suffix_of(path) == ".tsv" else "conll")
     targets = parallel.find_files(path) if format == "parallel" else [path]
     if not targets or path.is_dir() or path == STDIN:
@@ -55,28 +56,33 @@ def write(
     if found is None and (scheme or format == "spans"):
         raise DataError(f"Tags like {sentences[0].tags[:3]} are plain labels, and mark no spans.")
     _refuse_unwritable(sentences, format)
-    spelt = sentences
+    spelt = contents = contents_of(sentences)
     if scheme and format != "spans":
-        marker = unknown_tag or UNKNOWN
-        spelt = [replace(s, tags=to_partial_scheme(s.tags, scheme, marker)) for s in sentences]
+        spelt = [_in_scheme(content, scheme, unknown_tag or UNKNOWN) for content in contents]
 
+    columns = sentences[0].columns
+    tag_name = columns.tag_name if isinstance(columns, Columns) else None
     try:
-        written = _render(spelt, format, path)
-        files = written.files
+        written = _render(spelt, format, path, tag_name)
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-            staged = [Path(folder, target.name) for target in targets[: len(files)]]
-            for file, data in zip(staged, files, strict=True):
+            staged = [Path(folder, target.name) for target in targets[: len(written.files)]]
+            for file, data in zip(staged, written.files, strict=True):
                 file.write_bytes(gzip.compress(data, 6) if file.suffix.lower() == ".gz" else data)
-            losses = find_losses(sentences, _read_back(staged[0], format, written, unknown_tag))
+            read_back = _read_back(staged[0], format, written, unknown_tag)
+            losses = find_losses(sentences, contents, read_back)
             for file in staged:
                 file.replace(path.with_name(file.name))
     except (OSError, UnicodeError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise DataError(f"Cannot write {path}: {reason}.") from None
+        raise DataError(f"Cannot write {path}: {reason_for(error)}.") from None
     for loss in losses:
         logger.warning("%s cannot hold %s.", path, loss)
     return losses
+
+
+def _in_scheme(content: Content, scheme: Scheme, marker: str) -> Content:
+    tags = to_partial_scheme(content.columns[TAGS], scheme, marker)
+    return content._replace(columns=content.columns | {TAGS: tags})
 
 
 def _refuse_unwritable(sentences: list[Sentence], format: Format) -> None:
@@ -89,33 +95,27 @@ def _refuse_unwritable(sentences: list[Sentence], format: Format) -> None:
                 raise DataError(f"{place}: {format} cannot hold {cell!r:.60}. Write JSON Lines.")
 
 
-def _render(sentences: list[Sentence], format: Format, path: Path) -> writers.Written:
-    contents = contents_of(sentences)
+def _render(contents: list[Content], format: Format, path: Path, tag_name: str | None) -> Written:
     match format:
         case "conll":
-            return writers.conll(contents)
+            return column_writers.conll(contents)
         case "conllu":
-            source = sentences[0].columns
-            return writers.conllu(
-                contents, source.tag_name if isinstance(source, Columns) else None
-            )
+            return column_writers.conllu(contents, tag_name)
         case "csv" | "tsv":
-            return writers.sheet(contents, "," if format == "csv" else "\t")
+            return column_writers.sheet(contents, "," if format == "csv" else "\t")
         case "parallel":
-            return writers.seq(contents)
+            return column_writers.seq_files(contents)
         case "inline":
-            return writers.inline(contents)
+            return column_writers.inline(contents)
     records = (record_writers.spans if format == "spans" else record_writers.tokens)(contents)
     if format == "parquet":
-        return writers.Written([record_writers.as_parquet(records)], "tokens", "tags")
+        return Written([record_writers.as_parquet(records)], "tokens", "tags")
     as_list = format == "json" or (format == "spans" and suffix_of(path) == ".json")
     tag_column = "spans" if format == "spans" else "tags"
-    return writers.Written([record_writers.as_json(records, as_list)], "tokens", tag_column)
+    return Written([record_writers.as_json(records, as_list)], "tokens", tag_column)
 
 
-def _read_back(
-    path: Path, format: Format, written: writers.Written, unknown: str | None
-) -> list[Sentence]:
+def _read_back(path: Path, format: Format, written: Written, unknown: str | None) -> list[Sentence]:
     options = ReadOptions(
         format=format,
         word_column=written.word_column,
@@ -123,7 +123,7 @@ def _read_back(
         unknown_tag=unknown,
     )
     try:
-        return examine(path, options).sentences
+        return examine(path, options, may_be_empty=True).sentences
     except DataError as error:
         reason = str(error).replace(str(path), path.name)
         raise DataError(f"As {format}, the data would not read back: {reason}") from None

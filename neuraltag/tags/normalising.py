@@ -13,17 +13,10 @@ from numpy.typing import NDArray
 from neuraltag.config.data import Scheme
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
+from neuraltag.tags.partial import count_known, is_settled
 from neuraltag.tags.schemes import Move, find_scheme, is_legal, to_iob2, to_scheme
-from neuraltag.tags.spans import (
-    MAX_TAGS,
-    UNKNOWN,
-    are_meant_as_span_tags,
-    count_known,
-    find_slips,
-    find_spans,
-    parse,
-    spell,
-)
+from neuraltag.tags.spans import MAX_TAGS, UNKNOWN, find_spans, parse, spell
+from neuraltag.tags.spelling import are_meant_as_span_tags, find_slips
 
 
 class Repair(NamedTuple):
@@ -48,7 +41,11 @@ def survey(
     scheme: Scheme | None = None,
     in_place: bool = False,
 ) -> Survey:
-    """As `normalise`, with the scheme and the repairs. In IO, `PER` may stand for `I-PER`."""
+    """As `normalise`, with the scheme and the repairs. In IO, `PER` may stand for `I-PER`.
+
+    A tag's IOB2 form depends only on the tag before it. So each distinct pair of neighbours, a
+    move, is judged once, however long the corpus is.
+    """
     sentences, marker = list(sentences), unknown or UNKNOWN
     moves, path = _trace(sentences)
     written = Counter({"O": -len(sentences)})
@@ -94,7 +91,7 @@ def survey(
 
 
 def _trace(sentences: Sequence[Sentence]) -> tuple[Counter[Move], NDArray[np.intp]]:
-    """The moves, with an O before and after each sentence; and which of them each step makes."""
+    """The moves counted, with an O around each sentence; and the index of each step's move."""
     tags = ["O"]
     for sentence in sentences:
         if not isinstance(sentence, Sentence) or len(sentence.tags) != len(sentence.words):
@@ -113,8 +110,7 @@ def _repairs(sentence: Sentence, scheme: Scheme, marker: str) -> Iterator[Repair
     tags = ["O" if tag == marker else tag for tag in sentence.tags]
     right = to_scheme(tags, scheme)
     for start, end, _ in find_spans(tags):
-        around = sentence.tags[max(start - 1, 0) : end + 1]
-        if tags[start:end] != right[start:end] and marker not in around:
+        if tags[start:end] != right[start:end] and is_settled((start, end), sentence.tags, marker):
             parts = tags, sentence.words, right
             written, words, read = (" ".join(part[start:end]) for part in parts)
             message = f"{written:.60} on {words!r:.60} is not {scheme.upper()}; read as {read:.60}."
@@ -128,25 +124,3 @@ def _iob2_of_second(move: Move, marker: str, i_may_open: bool) -> str:
     if tag == marker or (before == marker and role in "IE"):
         return marker if tag == marker or i_may_open else spell("I", label)
     return to_iob2(["O" if before == marker else before, tag])[1]
-
-
-def to_partial_scheme(tags: list[str], scheme: Scheme, marker: str) -> list[str]:
-    """IOB2 tags in a scheme. A span that goes on after an unknown tag does not open there."""
-    opened = [
-        spell("B", parse(after)[1]) if tag == marker and parse(after)[0] == "I" else tag
-        for tag, after in pairwise([*tags, "O"])
-    ]
-    pairs = zip(tags, to_scheme(opened, scheme), strict=True)
-    return [marker if old == marker else new for old, new in pairs]
-
-
-def fill_unknown(gold: Sequence[str], predicted: Sequence[str], unknown: set[int]) -> list[str]:
-    """IOB2 gold tags, with the predicted ones at the unknown positions as far as they fit."""
-    filled = [predicted[i] if i in unknown else tag for i, tag in enumerate(gold)]
-    last_known = np.maximum.accumulate([0 if i in unknown else i for i in range(len(gold))])
-    for i in sorted(unknown - {len(gold) - 1}, reverse=True):
-        role, label = parse(filled[i + 1])
-        inside = spell("B", label), spell("I", label)
-        if role == "I" and filled[i] not in inside:
-            filled[i] = inside[gold[last_known[i]] in inside]
-    return filled

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
-from neuraltag.tags.spans import UNKNOWN, are_span_tags, count_known, parse, span_labels, spell
+from neuraltag.tags.partial import count_known
+from neuraltag.tags.spans import UNKNOWN, are_span_tags, parse, span_labels, spell
+from neuraltag.tags.spelling import respell_labels
 
 IGNORE = -100  # the tag id of a position that is left out, as in torch and transformers
 
@@ -31,18 +33,21 @@ class Roles(NamedTuple):
 
 
 class TagSet:
-    """The tags of a task in a fixed order, and what their scheme allows."""
+    """The tags of a task in a fixed order, and what their scheme allows.
+
+    `meanings` has the span tag that each tag stands for, where that is not the tag itself.
+    """
 
     def __init__(
-        self, tags: Iterable[str], unknown: str | None = None, has_spans: bool = False
+        self, tags: Iterable[str], unknown: str | None = None, meanings: Sequence[str] = ()
     ) -> None:
         self.tags = list(tags)
         self.ids = {tag: index for index, tag in enumerate(self.tags)}
         if len(self.ids) != len(self.tags):
             raise ValueError(f"tags must be distinct, got {self.tags}")
         self.unknown = unknown or (None if UNKNOWN in self.ids else UNKNOWN)
-        self.has_spans = has_spans or are_span_tags(self.ids)
-        parsed = [parse(tag) if self.has_spans else ("O", "") for tag in self.tags]
+        self.has_spans = bool(meanings) or are_span_tags(self.ids)
+        parsed = [parse(tag if self.has_spans else "O") for tag in meanings or self.tags]
         self._roles = np.array([role for role, _ in parsed])
         self.labels = sorted({label for role, label in parsed if role != "O"})
         self.roles = Roles(
@@ -54,9 +59,7 @@ class TagSet:
     @classmethod
     def from_labels(cls, labels: Sequence[str]) -> Self:
         """Someone else's list. Beside span tags, a label such as `<pad>` is outside any span."""
-        parsed = {parse(label) for label in labels if "-" in label}
-        has_spans = any(role in "IE" and ("B", label) in parsed for role, label in parsed)
-        return cls(labels, has_spans=has_spans)
+        return cls(labels, meanings=[tag or "O" for tag in respell_labels(labels) or ()])
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence], unknown: str | None = None) -> Self:
@@ -73,7 +76,7 @@ class TagSet:
         return len(self.tags)
 
     def is_iob2(self) -> bool:
-        """Or else has no spans."""
+        """Whether its span tags are IOB2. True too if it has only plain labels."""
         begins, insides = ({spell(role, label) for label in self.labels} for role in "BI")
         return not self.has_spans or begins <= self.ids.keys() <= {"O", *begins, *insides}
 

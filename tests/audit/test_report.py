@@ -111,3 +111,8 @@ def test_the_czech_test_set_has_its_184_unseen_tags(corpora):
 def test_snips_has_26_test_sentences_in_train(corpora):
     report = check(*(corpora / "snips" / f"{name}.seq.in.gz" for name in ("test", "train")))
     assert len(found(report, "leaked")) == 26
+
+
+def test_parallel_files_count_once(write):
+    report = check(write("Ann left\n", "seq.in"), write("B-PER O\n", "seq.out"))
+    assert (len(report.files), [note.kind for note in report.findings]) == (1, ["rare"])

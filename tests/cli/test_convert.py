@@ -32,6 +32,7 @@ def test_a_mistake_exits_2_and_changes_no_file(run, write, tmp_path):
     path, out = write(DATA), tmp_path / "out.conll"
     for arguments, message in [
         ([path], "--overwrite"),
+        ([out.with_suffix(".xlsx")], "Save it as CSV"),
         ([out, "--scheme", "iob3"], "'bioes'"),
         ([out, "--tag-column", "1", "--scheme", "bioes"], "plain labels"),
     ]:

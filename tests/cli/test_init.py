@@ -1,6 +1,7 @@
 import pytest
 
 import neuraltag
+from neuraltag.benchmark.config import load_benchmark
 from neuraltag.config.parsing import load_config
 from tests.cli.test_commands import CORPUS
 
@@ -48,6 +49,44 @@ def test_the_config_trains(init, write):
     assert tagger.tag([["Ann", "left", "Oslo"]]) == [["B-PER", "O", "B-LOC"]]
 
 
-def test_text_that_is_not_english_gets_a_multilingual_encoder(init, write):
-    config = load_config(init(write("北京\tB-LOC\n"), "--model", "transformer"))
-    assert "xlm" in config.model.pretrained
+@pytest.mark.parametrize(
+    ("text", "encoder"),
+    [
+        ("Ann left for the coast", "bert-base-cased"),
+        ("Ann is naar de kust gegaan", "xlm-roberta-base"),
+        ("北京 the", "xlm-roberta-base"),
+    ],
+)
+def test_only_english_gets_an_english_encoder(init, write, text, encoder):
+    path = write("".join(f"{word}\tX\n" for word in text.split()))
+    assert load_config(init(path, "--model", "transformer")).model.pretrained.endswith(encoder)
+    models = load_benchmark(init(path, "--compare")).models
+    assert models["bert-crf"].model.pretrained.endswith(encoder)
+    assert ("multilingual" in models["minilm-crf"].model.pretrained) == ("xlm" in encoder)
+
+
+def test_a_comparison_has_the_files_and_every_type_of_model(init, write):
+    paths = [write(CORPUS, name) for name in ("train.txt", "dev.txt", "held-out.txt")]
+    config = load_benchmark(init(paths[0], "--compare", "--test", paths[2], "--tag-column", 1))
+    data, types = config.data, {entry.model.type for entry in config.models.values()}
+    assert ([data.train, data.dev, data.test], data.tag_column) == (paths, 1)
+    assert types == {"hmm", "features", "bilstm", "transformer"}
+
+
+def test_a_given_file_serves_no_other_split(init, write):
+    train, dev = (write(CORPUS, name) for name in ("train.txt", "dev.txt"))
+    data = load_config(init(train, "--test", dev)).data
+    assert (data.dev, data.test) == (None, dev)
+
+
+def test_a_mistake_gets_one_message_and_no_config(run, write):
+    train = write(CORPUS, "train.txt")
+    for arguments, message in [
+        ([train.parent], "The folder has: other, train.txt"),
+        ([train.with_name("trian.txt")], f"Did you mean {train}?"),
+        ([train, "--tag-column", 0], "counted from 0"),
+        ([train, "--dev", write("a NOUN\n", "other/pos.txt")], "the right column"),
+        ([train, "--compare", "--model", "hmm"], "Leave out --model"),
+    ]:
+        code, out, err = run("init", *arguments)
+        assert (code, out, message in err) == (2, "", True)

@@ -8,7 +8,8 @@ from neuraltag.config.data import ReadOptions
 from neuraltag.data import files
 from neuraltag.data.conll import format_sentence
 from neuraltag.data.conllu import conllu_column
-from neuraltag.data.reading import examine, read_file, stream
+from neuraltag.data.reading import examine, read_file
+from neuraltag.data.streaming import stream
 from neuraltag.data.writing import write as write_sentences
 from neuraltag.sentence import MAX_WORDS
 from neuraltag.tags import TagSet, find_spans

@@ -72,6 +72,7 @@ def test_numbered_tags_need_their_names(write):
     [
         (LINES + '{"tokens": ["a", "b"], "ner_tags": ["O"]}', "line 3: there are 2 words, but"),
         (LINES + '{"tokens": ["a"], "pos": ["N"]}', "line 3: .*'ner_tags' has no list"),
+        (LINES + '{"tokens": [], "ner_tags": ["O"]}', "line 3: there are no words"),
         (LINES + '{"tokens": "a"}', "line 3: expected a list of words"),
         (LINES + '{"tokens": ["a"', "line 3: not valid JSON"),
         (LINES + "[" * 100_000, "line 3: .*nested too deeply"),
@@ -80,7 +81,7 @@ def test_numbered_tags_need_their_names(write):
         (json.dumps([*RECORDS, 3]), "record 3: expected an object"),
         ('{"title": "Ann left"}', "Set word_column and tag_column .*title"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_json_is_refused_with_its_place_and_cause(write, text, message):
     with pytest.raises(DataError, match=message):

@@ -10,11 +10,14 @@ from neuraltag.data.conll import starts_document
 from neuraltag.data.conllu import CONLLU_COLUMNS, conllu_column, is_attribute, with_attribute
 from neuraltag.data.contents import TAGS, WORDS, Content, is_unnamed
 from neuraltag.data.markup import OTHER_ROWS, comments, format_value
-from neuraltag.data.spreadsheet import FIELD, SENTENCE_ID, guarded
+from neuraltag.data.sheet_rows import guarded
+from neuraltag.data.spreadsheet import FIELD, SENTENCE_ID
 from neuraltag.data.table import DOCUMENT_START
 
 
 class Written(NamedTuple):
+    """The files' bytes, and where a reader will find the words and the tags."""
+
     files: list[bytes]
     word_column: int | str
     tag_column: int | str
@@ -98,11 +101,11 @@ def sheet(contents: Sequence[Content], separator: str) -> Written:
             rows.append([*start, *cells, *fields])
             fields = [""] * len(keys)
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(guarded, row) for row in rows)
+    csv.writer(text, delimiter=separator).writerows(guarded(rows))
     return Written([text.getvalue().encode("utf-8-sig")], names.index(WORDS), names.index(TAGS))
 
 
-def seq(contents: Sequence[Content]) -> Written:
+def seq_files(contents: Sequence[Content]) -> Written:
     files = [[" ".join(content.columns[name]) for content in contents] for name in (WORDS, TAGS)]
     labels = [" ".join(str(c.fields.get(parallel.LABELS, "")).split()) for c in contents]
     return Written(list(map(_joined, [*files, labels] if any(labels) else files)), 0, 1)
