@@ -1,5 +1,6 @@
 """Pydantic's errors in a config's own terms, with the place where a stray key belongs."""
 
+import re
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple, get_args, get_origin
@@ -33,12 +34,13 @@ def explain(schema: Schema, fault: Any) -> str:
             return f"{key}: {_unknown(schema, section, path[-1], value)}"
         case "missing":
             return f"{key}: missing."
-        case "union_tag_not_found":
-            return f"{key}.type: missing. {suggest('', MODEL_TYPES)}"
-        case "union_tag_invalid":
-            name = value["type"]
+        case "model_type" | "dict_type" | "union_tag_not_found" if _lacks_a_space(value):
+            return f"{key}: got {value!r:.60}. Put an ordinary space after the colon."
+        case "union_tag_invalid" if name := value["type"]:
             return f"{key}.type: {name!r} is unknown. {suggest(name, MODEL_TYPES)}"
-        case "model_attributes_type":  # as in `model: bilstm`
+        case "union_tag_invalid" | "union_tag_not_found" if isinstance(value, Mapping):
+            return f"{key}.type: missing. {suggest('', MODEL_TYPES)}"
+        case "union_tag_not_found" | "model_attributes_type":  # as in `model: bilstm`
             return f"{key}: expected a section. Put the model's type under it, as {key}.type."
         case "model_type" | "dict_type":
             return f"{key}: expected a section of indented `key: value` lines."
@@ -58,6 +60,11 @@ def nearest_key(
 
     keys = (key for key in all_keys(schema) if key.takes_mapping or not is_mapping)
     return max((key for key in keys if likeness(key) >= LIKE_ENOUGH), key=likeness, default=None)
+
+
+def _lacks_a_space(value: Any) -> bool:
+    """YAML reads `type:hmm` as text, and also with a no-break space, as a web page may have it."""
+    return isinstance(value, str) and bool(re.match(r"\w+:", value))
 
 
 def _unknown(schema: Schema, section: Schema, name: str, value: Any) -> str:
