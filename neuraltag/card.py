@@ -63,7 +63,7 @@ def _result(split: str, data: Mapping[str, Any], scores: Mapping[str, Any]) -> d
 
 
 def _facts(values: Mapping[str, Any]) -> dict[str, str]:
-    """Those that are single values, as text."""
+    """The entries that are single values, as text for a table."""
     return {
         name: f"{value:.4g}" if isinstance(value, float) else public_name(str(value))
         for name, value in values.items()

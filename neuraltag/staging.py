@@ -1,4 +1,4 @@
-"""Writing a model folder at once, so that it is whole or absent, whenever the writer dies."""
+"""Writing a model folder or a file so that it is whole or absent, whenever the writer dies."""
 
 import ctypes
 import os
@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
@@ -46,8 +47,8 @@ class Stage:
 
     def publish(self, overwrite: bool) -> None:
         """Make the new model the output."""
-        for path in self.model.iterdir():
-            flush(path)
+        for path in filter(Path.is_file, self.model.iterdir()):
+            _flush(path)
         try:
             self.check(overwrite)  # again: training takes hours
             if not _exchange(self.model, self._target):
@@ -67,6 +68,8 @@ class Stage:
             self._earlier.rename(self._target)
         for folder in (self.model, self._earlier):
             shutil.rmtree(folder, ignore_errors=True)
+        for draft in self.folder.glob("*.draft"):
+            draft.unlink()
 
     def _beside(self, suffix: str) -> Path:
         return self._target.parent / f"{self._target.name}.{suffix}"
@@ -74,9 +77,9 @@ class Stage:
 
 @contextmanager
 def claim(output: Path) -> Iterator[Stage]:
-    """The stage, with an empty folder for the model. It is removed unless something is left in it.
+    """Lock the output, and give its stage. That is removed afterwards, if nothing is left in it.
 
-    The system drops the lock when a process dies, so what a lock's holder finds is abandoned.
+    The system drops the lock when a process dies, so whatever its holder finds there is abandoned.
     """
     stage = Stage(output)
     lock = FileLock(stage.folder / ".lock", blocking=False)
@@ -111,11 +114,23 @@ def staging(output: Path, overwrite: bool) -> Iterator[Path]:
         stage.publish(overwrite)
 
 
-def flush(path: Path) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A new file, which becomes `path` if the block ends well."""
+    draft = path.with_name(f"{path.name}.draft")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        _flush(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _flush(path: Path) -> None:
     """Put a file on the disk itself, or a power cut could leave it renamed but empty."""
-    if path.is_file():
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 def _exchange(first: Path, second: Path) -> bool:

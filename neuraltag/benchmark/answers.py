@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from neuraltag.metrics import Matches, known
+from neuraltag.metrics import Matches, Scores
 from neuraltag.sentence import Sentence
-from neuraltag.tags import Span, TagSet, fill_unknown, find_spans
+from neuraltag.tags import Span, TagSet, find_spans
 
 Group = TypeVar("Group", bound=Hashable)
 
@@ -36,19 +36,23 @@ class Mistake(NamedTuple):
     predicted: Span | None
 
 
-def judge(sentence: Sentence, predicted: Sequence[str], tagset: TagSet) -> Answer:
-    """As in `Scores`, a span is judged on its known words, if it has any."""
-    unknown = {i for i, tag in enumerate(sentence.tags) if tag == tagset.unknown}
-
-    gold = fill_unknown(sentence.tags, predicted, unknown) if unknown else sentence.tags
-    return Answer(sentence.words, *(known(_spans(t, tagset), unknown) for t in (gold, predicted)))
+def judge(sentence: Sentence, predicted: Sequence[str], scores: Scores) -> Answer:
+    """Count a sentence in the scores, and give the spans that were counted."""
+    gold = sentence.tags
+    scores.add_words(gold, predicted)
+    if scores.has_spans:
+        return Answer(sentence.words, *scores.add_spans(gold, predicted))
+    known = [i for i, tag in enumerate(gold) if tag != scores.unknown]
+    return Answer(
+        sentence.words, *({Span(i, i + 1, t[i]) for i in known} for t in (gold, predicted))
+    )
 
 
 def span_texts(sentences: Iterable[Sentence], tagset: TagSet) -> set[tuple[str, ...]]:
     """The words of each entity, or for plain labels each word."""
-    return {
-        tuple(s.words[start:end]) for s in sentences for start, end, _ in _spans(s.tags, tagset)
-    }
+    if not tagset.has_spans:
+        return {(word,) for sentence in sentences for word in sentence.words}
+    return {tuple(s.words[start:end]) for s in sentences for start, end, _ in find_spans(s.tags)}
 
 
 def matches_by(
@@ -78,9 +82,3 @@ def find_mistakes(answers: Iterable[Answer]) -> dict[Confusion, list[Mistake]]:
         for found in wrong:
             mistakes[Confusion(None, found.label, False)].append(Mistake(words, None, found))
     return dict(sorted(mistakes.items(), key=lambda item: -len(item[1])))
-
-
-def _spans(tags: Sequence[str], tagset: TagSet) -> list[Span]:
-    if tagset.has_spans:
-        return find_spans(tags)
-    return [Span(i, i + 1, tag) for i, tag in enumerate(tags)]

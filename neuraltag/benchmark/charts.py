@@ -21,6 +21,10 @@ class Axis(NamedTuple):
         low, value, high = map(math.log, values) if self.is_log else values
         return (value - low) / (high - low)
 
+    def label(self, tick: float) -> str:
+        unit, suffix = (1e6, "M") if tick >= 1e6 else (1e3, "k") if tick >= 1e3 else (1, "")
+        return f"{tick / unit:g}{suffix}"
+
 
 class Mark(NamedTuple):
     model: int  # its rank
@@ -52,14 +56,15 @@ def draw_charts(comparison: Comparison) -> list[Chart]:
 
     metric, charts = comparison.metric, []
     if speeds:
-        x, y = _log_axis("Words per second", speeds), _axis(metric, speeds, Y)
+        x, y = _log_axis("Words tagged per second", speeds), _axis(metric, speeds, Y)
         charts.append(Chart("Score against speed", "Bars are 95% intervals.", x, y, speeds))
     if any(mark.shape == "line" for mark in scores):
         x, y = _axis("Epoch", scores, X), _axis(f"{metric} on dev", scores, Y)
-        caption = "A line for each seed, dashed for a model without epochs."
+        has_level = any(mark.shape == "level" for mark in scores)
+        caption = f"A line for each seed{'. Dashed: no epochs' * has_level}."
         charts.append(Chart("Learning curves", caption, x, y, scores))
     if losses:
-        x, y = _axis("Epoch", losses, X), _axis("Loss", losses, Y)
+        x, y = _axis("Epoch", losses, X), _axis("Loss per word", losses, Y)
         charts.append(Chart("Training loss", "A line for each seed.", x, y, losses))
     return charts
 

@@ -22,12 +22,10 @@ class Result:
         self.p_value: float | None = None  # against the best model, corrected
 
         self.scores = [Scores.over(splits.tagset) for _ in trials]
-        answers = []  # [S][N]
+        answers = []  # for each seed, for each sentence
         for trial, scores in zip(trials, self.scores, strict=True):
-            pairs = list(zip(splits.test or splits.dev, trial.predictions, strict=True))
-            answers.append([judge(sentence, tags, splits.tagset) for sentence, tags in pairs])
-            for sentence, tags in pairs:
-                scores.add(sentence.tags, tags)
+            pairs = zip(splits.test or splits.dev, trial.predictions, strict=True)
+            answers.append([judge(sentence, tags, scores) for sentence, tags in pairs])
 
         self.counts = np.stack([[a.counts() for a in seed] for seed in answers], 1, dtype=float)
         by_seed = seed_scores(self.counts).tolist()
@@ -69,6 +67,7 @@ class Comparison:
     has_spans: bool
     split: str  # that was scored
     data: dict[str, dict[str, Any]]  # each split's size and hash
+    source: str | None = None  # the name of the corpus, or of the scored file
 
     @property
     def metric(self) -> str:

@@ -5,20 +5,19 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from neuraltag import staging
 from neuraltag.benchmark.config import BEST
 from neuraltag.errors import ConfigError
 from neuraltag.manifest import MANIFEST
-from neuraltag.staging import staging
 
 MARKER = ".neuraltag-benchmark"
 RESULTS, MARKDOWN, PAGE = "results.json", "report.md", "report.html"
 
 
 def claim(output: Path, names: Iterable[str]) -> None:
-    if (output / MARKER).exists():
-        return
+    """Mark the folder as a benchmark's, and check that the results can be put there."""
     for name in (MANIFEST, RESULTS, MARKDOWN, PAGE, BEST, *names):
-        if (output / name).exists():
+        if (output / name).exists() and not (output / MARKER).exists():
             raise ConfigError(
                 f"output: {output} holds {name!r}, which no benchmark wrote. Name a new folder."
             )
@@ -26,13 +25,14 @@ def claim(output: Path, names: Iterable[str]) -> None:
         output.mkdir(parents=True, exist_ok=True)
         (output / MARKER).touch()
     except OSError as error:
-        raise ConfigError(f"output: cannot make the folder {output}: {error.strerror}.") from None
+        raise ConfigError(f"output: cannot write to {output}: {error.strerror}.") from None
+    with staging.claim(output / BEST) as stage:
+        stage.check(overwrite=True)
 
 
 def write_atomically(path: Path, text: str) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, "utf-8", errors="backslashreplace")
-    partial.replace(path)
+    with staging.replacing(path) as file:
+        file.write(text.encode(errors="backslashreplace"))
 
 
 def model_files(folder: Path) -> list[Path]:
@@ -41,6 +41,6 @@ def model_files(folder: Path) -> list[Path]:
 
 
 def copy_model(source: Path, target: Path) -> None:
-    with staging(target, overwrite=True) as copy:
+    with staging.staging(target, overwrite=True) as copy:
         for path in model_files(source):
             shutil.copy(path, copy)

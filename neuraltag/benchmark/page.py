@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import StrictUndefined, Template
 
 from neuraltag.benchmark import table
 from neuraltag.benchmark.answers import Mistake
@@ -15,14 +16,11 @@ CONTEXT = 8  # words shown on each side of a mistake
 
 
 def render_page(comparison: Comparison, setting: dict[str, Any]) -> str:
-    environment = Environment(
-        loader=PackageLoader("neuraltag.benchmark", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    source = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
+    template: Template = Template(
+        source, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    return environment.get_template("report.html.jinja").render(
+    return template.render(
         setting, comparison=comparison, charts=draw_charts(comparison), table=table, excerpt=excerpt
     )
 

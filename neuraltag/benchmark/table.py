@@ -11,8 +11,9 @@ NO_FIGURE = "-"
 
 def title(comparison: Comparison) -> str:
     size, seeds = comparison.data[comparison.split], comparison.seeds
+    source = f"{comparison.source}: " if comparison.source else ""
     return (
-        f"{comparison.metric} on {comparison.split} ({size['sentences']:,} sentences, "
+        f"{source}{comparison.metric} on {comparison.split} ({size['sentences']:,} sentences, "
         f"{size['words']:,} words), seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
     )
 
@@ -66,7 +67,7 @@ def markdown(comparison: Comparison) -> str:
     rule = [":--", *["--:"] * len(headings[1:])]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *body))
     prose = map(_escaped, [*notes(comparison), verdict(comparison)])
-    return "\n\n".join([f"# {title(comparison)}", grid, *prose]) + "\n"
+    return "\n\n".join([f"# {_escaped(title(comparison))}", grid, *prose]) + "\n"
 
 
 def percent(share: float) -> str:

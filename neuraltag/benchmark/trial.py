@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -29,6 +30,8 @@ Curve = list[tuple[float, float]]  # (epoch from 1, value)
 
 
 class Trial(BaseModel):
+    """What `NAME/seed-N.json` holds."""
+
     fingerprint: str
     model_sha256: str
     seed: int
@@ -60,7 +63,7 @@ def rehearse(splits: Splits, config: Config) -> None:
     logging.disable(logging.WARNING)
     try:
         with suppress(Exception):  # a fault that is not due to the few sentences will come again
-            run_on(few, config.model_copy(update={"training": training, "output": None}), False)
+            run_on(few, config.model_copy(update={"training": training, "output": None}))
     finally:
         logging.disable(logging.NOTSET)
 
@@ -68,7 +71,9 @@ def rehearse(splits: Splits, config: Config) -> None:
 def run_trial(splits: Splits, config: Config, fingerprint: str) -> Trial:
     folder, scored = cast(Path, config.output), splits.test or splits.dev
     without_test = replace(splits, test=[])  # scoring it is no part of the training time
-    (tagger, scores), train_seconds = _timed(lambda: run_on(without_test, config, overwrite=True))
+    # A resumed run would have no training time to report, so a trial takes no checkpoints.
+    train = partial(run_on, without_test, config, overwrite=True, checkpoints=False)
+    (tagger, scores), train_seconds = _timed(train)
     tagger.tag(splits.train[:WARM_UP])
     predictions, tag_seconds = _timed(lambda: tagger.tag(scored))
     if others := {*tagger.tagset.labels} - {*splits.tagset.labels}:
@@ -97,7 +102,7 @@ def run_trial(splits: Splits, config: Config, fingerprint: str) -> Trial:
 def read_curves(path: Path) -> dict[str, Curve]:
     rows = list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
     curves = {
-        name: [(float(row["epoch"]) + 1, float(row[name])) for row in rows if row.get(name)]
+        name: [(float(row["epoch"]), float(row[name])) for row in rows if row.get(name)]
         for name in ("dev_f1", "dev_accuracy", "train_loss")
     }
     return {"dev_score": curves["dev_f1"] or curves["dev_accuracy"], "loss": curves["train_loss"]}

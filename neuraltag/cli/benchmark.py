@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 MIN_WIDTH = 80  # in less, rich would cut figures short
 
+logger = logging.getLogger(__name__)
+
 
 def benchmark(
     config: Annotated[Path, typer.Argument(help="A config with `models`.", show_default=False)],
@@ -32,9 +34,12 @@ def benchmark(
 
     from neuraltag.benchmark.run import copy_best, run_benchmark  # after the check: torch is slow
 
-    comparison = run_benchmark(settings)
+    try:
+        comparison = run_benchmark(settings)
+    except KeyboardInterrupt:
+        logger.info("The finished runs are kept. To train the rest, run the same command again")
+        raise
     _show(comparison)
-    logger = logging.getLogger(__name__)
     logger.info("Wrote report.html, report.md and results.json in %s", normpath(settings.output))
     copy_best(settings, comparison)
     if comparison.results:
@@ -51,7 +56,7 @@ def _show(comparison: "Comparison") -> None:
         sys.stdout.reconfigure(errors="replace")  # an ASCII terminal has no ±
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = max(console.width, MIN_WIDTH)
-    console.print(table.title(comparison))
+    console.print(printable(table.title(comparison)))
     headings, *rows = table.rows(comparison)
     for part in slice(1, -len(table.COSTS)), slice(-len(table.COSTS), None):
         figures = (Column(heading, justify="right", no_wrap=True) for heading in headings[part])

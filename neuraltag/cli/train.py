@@ -32,4 +32,4 @@ def train(
     if Ranks.from_environment().is_first:
         for split, scores in outcome.scores.items():
             show_scores(split, scores)
-        logging.getLogger(__name__).info("Saved the model in %s", normpath(settings.output or ""))
+        logging.getLogger(__name__).info("The model is in %s", normpath(settings.output or ""))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 RECENCY = 8  # the average reaches back over about a tenth of the steps so far
-EVERY = 4  # steps
+EVERY = 4  # steps between updates
 
 
 class Average:
@@ -18,8 +18,8 @@ class Average:
 
     def __init__(self, weights: Iterable[Tensor]) -> None:
         self._weights = list(weights)
-        self._others = [tensor.detach().clone() for tensor in self._weights]
-        self._updates, self._is_shown = 0, False
+        self._others = [w.detach().clone() for w in self._weights]  # whichever the model lacks
+        self._updates, self._is_in_model = 0, False
 
     @torch.no_grad()
     def update(self) -> None:
@@ -28,20 +28,20 @@ class Average:
             average.lerp_(weights, (RECENCY + 1) / (RECENCY + self._updates))
 
     @torch.no_grad()
-    def show(self, is_shown: bool) -> None:
+    def put_in_model(self, is_in_model: bool) -> None:
         """Put the average in the model, or the weights back. Asking twice changes nothing."""
-        if is_shown != self._is_shown:
+        if is_in_model != self._is_in_model:
             for weights, other in zip(self._weights, self._others, strict=True):
                 held = weights.clone()
                 weights.copy_(other)
                 other.copy_(held)
-            self._is_shown = is_shown
+            self._is_in_model = is_in_model
 
     def state_dict(self) -> dict[str, Any]:
-        """It goes with the model's weights as they are now."""
-        return {"others": self._others, "updates": self._updates, "is_shown": self._is_shown}
+        """Valid only with the model's weights as they are now, since the two change places."""
+        return {"others": self._others, "updates": self._updates, "in_model": self._is_in_model}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for other, saved in zip(self._others, state["others"], strict=True):
             other.copy_(saved)
-        self._updates, self._is_shown = state["updates"], state["is_shown"]
+        self._updates, self._is_in_model = state["updates"], state["in_model"]

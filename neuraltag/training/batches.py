@@ -46,7 +46,7 @@ class Batches:
         self._ranks = ranks
 
     def steps(self, size: int, room: float, seed: Sequence[int] | None = None) -> list[list[int]]:
-        """Groups of up to `size` sentences, with room for the positions of so many full batches.
+        """Groups of up to `size` sentences and `room` times MAX_POSITIONS, padding included.
 
         They are shuffled if there is a seed. Their number does not depend on it.
         """
@@ -69,7 +69,7 @@ class Batches:
         return "; ".join(places + [repr(" ".join(s.words[:6])) for s in sentences if not s.origin])
 
     def _share(self, indices: list[int]) -> Step:
-        own = indices[self._ranks.rank :: self._ranks.count]  # they are sorted, so this is fair
+        own = indices[self._ranks.rank :: self._ranks.count]  # sorted by length, so even
         groups = batch_by_size([self._sizes[index] for index in own], self._batch_size)
         batches = [self._collate([own[place] for place in group]) for group in groups]
         words = sum(len(self.sentences[index].words) for index in indices)

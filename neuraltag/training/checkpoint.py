@@ -9,7 +9,7 @@ import torch
 from pytorch_lightning import Callback
 
 from neuraltag.errors import ModelError
-from neuraltag.staging import flush
+from neuraltag.staging import replacing
 from neuraltag.training.history import History
 from neuraltag.training.module import Position, TaggingModule
 from neuraltag.training.signals import Signals, Stopped
@@ -29,8 +29,8 @@ class Checkpoints(Callback):
         self._module, self._workspace, self._signals = module, workspace, signals
         self._saved_parts: dict[str, Any] = {}
         self._started = self._saved_at = time.monotonic()
-        # The weights, the best epoch's, and Adam's two moments
-        self._seconds = 4 * sum(weights.nbytes for weights in module.parameters()) / SLOW_DISK
+        # A checkpoint holds the weights, the best epoch's, and Adam's two moments.
+        self._save_time = 4 * sum(weights.nbytes for weights in module.parameters()) / SLOW_DISK
 
     def restore(self) -> None:
         module, workspace = self._module, self._workspace
@@ -50,20 +50,14 @@ class Checkpoints(Callback):
     def on_train_batch_start(self, *_: Any) -> None:
         self._stop_if_told()
         now = time.monotonic()
-        gap = max(SHORTEST_GAP, min((now - self._started) / 10, LONGEST_GAP), self._seconds / COST)
-        if now - self._saved_at >= gap:
+        gap = min((now - self._started) / 10, LONGEST_GAP)
+        if now - self._saved_at >= max(gap, SHORTEST_GAP, self._save_time / COST):
             self.save()
 
-    def on_validation_batch_start(self, *_: Any) -> None:
-        self._stop_if_told()
-
-    def on_test_batch_start(self, *_: Any) -> None:
-        self._stop_if_told()
-
     def save(self) -> bool:
-        """A failure is not fatal: the disk may have room again by the end."""
+        """Says whether it saved. A failure is only logged: the disk may have room by the end."""
         module, workspace, started = self._module, self._workspace, time.monotonic()
-        if not workspace or not module.ranks.is_first:
+        if not (workspace and workspace.takes_checkpoints and module.ranks.is_first):
             return False
         state = {
             "history": vars(module.history),
@@ -72,21 +66,18 @@ class Checkpoints(Callback):
             "parts": {name: part.state_dict() for name, part in module.parts.items()},
         }
         try:
-            with workspace.draft.open("wb") as file:
+            with replacing(workspace.checkpoint) as file:
                 torch.save(state, file)
-            flush(workspace.draft)
-            workspace.draft.replace(workspace.checkpoint)
         except (OSError, RuntimeError) as error:  # torch may raise its own, on top of the system's
-            workspace.draft.unlink(missing_ok=True)
             cause = error.__context__ if isinstance(error.__context__, OSError) else error
             logger.warning("Cannot save a checkpoint in %s: %s", workspace.stage.folder, cause)
             return False
         finally:
             self._saved_at = time.monotonic()
-        self._seconds = self._saved_at - started
+        self._save_time = self._saved_at - started
         return True
 
-    def _stop_if_told(self) -> None:
+    def _stop_if_told(self, *_: Any) -> None:
         """A signal to any process stops them all, at the same step."""
         ranks, signals = self._module.ranks, self._signals
         if ranks.sum([signals.received]).any():
@@ -96,6 +87,8 @@ class Checkpoints(Callback):
             if ranks.first(self.save):
                 logger.info("Saved a checkpoint. To go on, run the same command with --resume")
             raise Stopped
+
+    on_validation_batch_start = on_test_batch_start = _stop_if_told
 
 
 def _read(path: Path) -> dict[str, Any] | None:

@@ -20,7 +20,7 @@ from neuraltag.sentence import Sentence
 from neuraltag.tagger import Tagger
 from neuraltag.tags import UNKNOWN, TagSet, find_spans, span_labels
 
-# The others decide the shapes of the weights, or what the featurizer gives.
+# Any other key of `model` decides the shapes of the weights, or what the featurizer gives.
 CHANGEABLE = {"start_from", "head", "frozen_layers", "gradient_checkpointing"}
 
 logger = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def continue_from(
     tagger = make_tagger(old, manifest, device, config.training.precision)
     if absent := _unmarked(old.tagset.labels, splits.train):
         logger.info("The data never marks %s: the old model fills that in", ", ".join(absent))
-    unknown = tagset.unknown or UNKNOWN  # its own spans must not count in a score
+    unknown = tagset.unknown or UNKNOWN  # in dev and test, the old model must not set the gold
     splits = replace(
         splits,
         tagset=tagset,
@@ -60,6 +60,7 @@ def _merge(old: ModelConfig, new: ModelConfig) -> ModelConfig:
 
 
 def _unmarked(labels: list[str], sentences: Sequence[Sentence]) -> list[str]:
+    """The labels that no span in the sentences has."""
     marked = span_labels({tag for sentence in sentences for tag in sentence.tags})
     return [label for label in labels if label not in marked]
 

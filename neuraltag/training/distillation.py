@@ -15,7 +15,7 @@ from neuraltag.errors import ConfigError
 from neuraltag.loading import load
 from neuraltag.sentence import Sentence
 
-SOFTNESS = 3.0  # a temperature. On its own training data a teacher is sure of nearly everything
+SOFTNESS = 3.0  # a temperature, as a teacher is sure of nearly all its own training data
 
 logger = logging.getLogger(__name__)
 
@@ -28,14 +28,14 @@ class Lesson(Sentence):
 
 
 def teach(name: str, splits: Splits, device: str, precision: Precision = "auto") -> Splits:
-    """Train becomes lessons. Unlabelled text joins it, with the teacher's tags."""
+    """The splits with train as Lessons. Unlabelled text joins it, with the teacher's tags."""
     teacher, tagset = load(name, device=device, precision=precision), splits.tagset
     if lacking := [tag for tag in tagset.tags if tag not in teacher.tagset.ids]:
         raise ConfigError(
             f"training.teacher: {name} has no tag {lacking[0]!r}, which the data has. "
             "Train the teacher on data with the same labels."
         )
-    # What the teacher gives to spans of other labels is outside any of ours.
+    # [the teacher's tags, ours]. A span label that we lack counts as O.
     outside = tagset.ids.get("O") if tagset.has_spans else None
     merges = np.zeros((len(teacher.tagset), len(tagset)), np.float32)
     for row, tag in enumerate(teacher.tagset.tags):
@@ -63,6 +63,6 @@ def padded_marginals(sentences: list[Sentence]) -> Tensor | None:
 
 
 def distillation_loss(emissions: Tensor, marginals: Tensor) -> Tensor:
-    """The divergence from the teacher, summed over words. Its gradient's size is the usual one."""
+    """The KL divergence from the teacher, summed. The factor restores its gradient's size."""
     softened = (emissions.float() / SOFTNESS).log_softmax(2)
     return SOFTNESS**2 * torch.nn.functional.kl_div(softened, marginals, reduction="sum")

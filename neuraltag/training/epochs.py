@@ -25,22 +25,17 @@ def run_epochs(
     *,
     keep_last: bool = False,
 ) -> dict[str, Any]:
-    """Each loss comes with the model at that epoch's weights."""
-    history = History(patience)
+    """Drawing a loss trains the model for an epoch. Gives a record of the run."""
+    history = History(patience, keep_last)
     for epoch, loss in enumerate(losses, 1):
         if not math.isfinite(loss):
             raise ModelError(f"The loss became {loss}. Try a lower training.learning_rate.")
-        row, score = {"train_loss": loss}, 0.0
-        if dev:
-            name, score = make_tagger(model).score(dev).headline
-            row[f"dev_{name}"] = score
-        history.add(row, 0 if keep_last else score, model.state_dict())
-        logger.info("Epoch %d/%d: %s", epoch, epochs, history.describe_last())
+        history.add(model.state_dict(), loss, make_tagger(model).score(dev) if dev else None)
+        logger.info("Epoch %d/%d: %s", epoch, epochs, history.summary)
         if history.is_out_of_patience:
             break
     model.load_state_dict(history.best_tensors)
-    if dev and not keep_last:
-        logger.info("Kept epoch %d, the best on dev", history.best_epoch)
+    history.log_choice()
     if folder:
         history.write(folder)
     return {"epochs": epochs, "best_epoch": history.best_epoch}

@@ -30,6 +30,7 @@ def take_fingerprint(config: Config, splits: Splits) -> Fingerprint:
 
 
 def describe_settings(config: Config) -> Fingerprint:
+    """Each setting by its dotted key. Files, folders and collections are given as digests."""
     settings = {}
     for section in ("data", "model", "training"):
         for key, value in getattr(config, section):
@@ -41,7 +42,7 @@ def describe_settings(config: Config) -> Fingerprint:
 
 
 def describe_changes(before: Fingerprint, now: Fingerprint) -> str:
-    """Empty if there are none."""
+    """What differs, in words for a message, or an empty string."""
     keys = [key for key in before | now if before.get(key) != now.get(key)]
     if "model.type" in keys:
         keys = ["model.type"]
@@ -59,6 +60,7 @@ def digest(value: Any) -> str:
 
 
 def _content(value: Any) -> Any:
+    """What stands for a value that JSON has no form for."""
     if isinstance(value, Section):
         return dict(value)
     if isinstance(value, Sentence):

@@ -1,6 +1,7 @@
 """The record of a run's epochs: their figures, the best one's weights, and when to stop."""
 
 import csv
+import logging
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,30 +9,46 @@ from pathlib import Path
 
 from torch import Tensor
 
+from neuraltag.metrics import Scores
+
 Row = dict[str, float]
-HEADLINES = ["f1", "accuracy"]
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
 class History:
-    """The best epoch has the best dev score, then the lowest dev loss, and then comes last.
+    """The best epoch has the best dev score. Ties go to the lower dev loss, then to the later.
 
-    A falling dev loss also counts as progress, as F1 can stay at 0 for the first epochs.
+    For patience, a falling dev loss also counts as progress: F1 can stay at 0 for some epochs.
     """
 
     patience: int | None
+    keeps_last: bool = False  # whatever dev says
     rows: list[Row] = field(default_factory=list)
+    summary: str = ""  # of the latest epoch, for the log
     best_epoch: int = 0  # from 1
     best_tensors: dict[str, Tensor] = field(default_factory=dict)
     best_rank: tuple[float, float] = (-math.inf, -math.inf)
     lowest_loss: float = math.inf
     waited: int = 0
 
-    def add(self, row: Row, score: float, tensors: Mapping[str, Tensor]) -> None:
-        """Close an epoch, and copy its tensors if it is the best."""
-        self.rows.append({"epoch": len(self.rows)} | row)
-        loss = row.get("dev_loss", math.inf)
-        is_best = (score, -loss) >= self.best_rank
+    def add(
+        self,
+        tensors: Mapping[str, Tensor],
+        train_loss: float,
+        dev: Scores | None,
+        dev_loss: float | None = None,
+    ) -> None:
+        """Close an epoch, and copy its tensors if it is the best. Losses are per word."""
+        self.rows.append({"epoch": len(self.rows) + 1, "train_loss": train_loss})
+        self.summary, score = f"loss {train_loss:.4f}", 0.0
+        if dev:
+            name, score = dev.headline
+            self.summary += f", dev {'F1' if dev.has_spans else name} {100 * score:.2f}"
+            self.rows[-1] |= _columns("dev", dev, dev_loss)
+        loss = math.inf if dev_loss is None else dev_loss
+        is_best = self.keeps_last or (score, -loss) >= self.best_rank
         self.waited = 0 if is_best or loss < self.lowest_loss else self.waited + 1
         self.lowest_loss = min(loss, self.lowest_loss)
         if is_best:
@@ -39,18 +56,26 @@ class History:
             for name, tensor in tensors.items():  # one by one, so that two sets are never held
                 self.best_tensors[name] = tensor.detach().to("cpu", copy=True)
 
+    def add_test(self, scores: Scores, loss: float) -> None:
+        self.rows.append({"epoch": self.best_epoch} | _columns("test", scores, loss))
+
     @property
     def is_out_of_patience(self) -> bool:
         return self.patience is not None and self.waited >= self.patience
 
-    def describe_last(self) -> str:
-        row = self.rows[-1]
-        scores = [f"dev {n} {100 * row[f'dev_{n}']:.2f}" for n in HEADLINES if f"dev_{n}" in row]
-        return ", ".join([f"loss {row['train_loss']:.4f}", *scores[:1]])
+    def log_choice(self) -> None:
+        if self.is_out_of_patience:
+            logger.info("Stopped, as dev did not improve (training.patience is %d)", self.patience)
+        if "dev_accuracy" in self.rows[0] and not self.keeps_last:
+            logger.info("Kept epoch %d, the best on dev", self.best_epoch)
 
     def write(self, folder: Path) -> None:
-        rows = self.rows
         with (folder / "metrics.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, list({name: None for row in rows for name in row}))
+            writer = csv.DictWriter(file, list({name: None for row in self.rows for name in row}))
             writer.writeheader()
-            writer.writerows(rows)
+            writer.writerows(self.rows)
+
+
+def _columns(split: str, scores: Scores, loss: float | None) -> Row:
+    values = {name: getattr(scores, name) for name in ("accuracy", "precision", "recall", "f1")}
+    return {f"{split}_{name}": v for name, v in (values | {"loss": loss}).items() if v is not None}

@@ -33,11 +33,11 @@ def fit(
     checkpoints = Checkpoints(module, workspace, signals)
     checkpoints.restore()
     where = f"{ranks.count} processes on {device.type}" if ranks.count > 1 else device.type
-    logger.info("Training on %s for up to %d epochs", where, plan.epochs)
+    logger.info("Training on %s for up to %d epoch%s", where, plan.epochs, "s" * (plan.epochs > 1))
     progress = [ReportProgress(module, folder)] if ranks.is_first else []
     record = module.config.model_dump() | plan._asdict() | {"batch_size": module.batch_size}
     signals.are_deferred = True
-    with _quiet(), _settings_kept():
+    with _quiet(), _determinism_restored():
         trainer = _trainer(module, device, [checkpoints, *progress])
         try:
             if not module.is_over:
@@ -53,13 +53,12 @@ def fit(
             module.keep_best()
 
     history, scores = module.history, {name: s.scores() for name, s in module.scorings.items()}
-    if "dev" in scores:
-        logger.info("Kept epoch %d, the best on dev", history.best_epoch)
+    history.log_choice()
     for value in scores.values():
         if value.unseen_tags:
             logger.warning(value.describe_unseen())
     if test := module.scorings.get("test"):
-        history.rows.append({"epoch": history.best_epoch - 1} | test.row(scores["test"]))
+        history.add_test(scores["test"], test.loss)
     if folder:
         ranks.first(lambda: history.write(folder))
     return record | {"best_epoch": history.best_epoch}, scores
@@ -93,7 +92,7 @@ def _trainer(module: TaggingModule, device: torch.device, callbacks: list[Callba
 
 
 @contextmanager
-def _settings_kept() -> Iterator[None]:
+def _determinism_restored() -> Iterator[None]:
     """Lightning would leave deterministic algorithms on for the rest of the process."""
     was_on = torch.are_deterministic_algorithms_enabled()
     only_warned = torch.is_deterministic_algorithms_warn_only_enabled()

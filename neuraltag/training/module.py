@@ -53,7 +53,8 @@ class TaggingModule(LightningModule):
         self.automatic_optimization = False  # a step has any number of batches
         self.model = model.train()  # pretrained weights arrive in eval mode
         self.config, self.ranks = config, ranks
-        # The loss of a process with no share of a step. DDP also warns if no weight goes unused.
+        # A process with no share of a step takes its gradient from this. Being unused otherwise,
+        # it also stops DDP from warning that its search for unused weights found none.
         self._stand_in = torch.nn.Parameter(torch.zeros(()))
         recipe = cast(NeuralEncoder, model.encoder).recipe
         self.batch_size = config.batch_size or recipe.batch_size
@@ -67,7 +68,7 @@ class TaggingModule(LightningModule):
         self.plan = make_plan(config, recipe, self.steps_per_epoch)
         self.history, self.position = History(self.plan.patience), Position()
         self.scorings: dict[str, Scoring] = {}
-        self.parts: dict[str, Any] = {}  # whatever else has a `state_dict`, while training lasts
+        self.parts: dict[str, Any] = {}  # what a checkpoint saves beside the model, by `state_dict`
 
     @property
     def epoch(self) -> int:
@@ -79,11 +80,9 @@ class TaggingModule(LightningModule):
 
     def configure_optimizers(self) -> Any:
         optimizer, schedule = make_optimizer(self.model, self.config, self.plan)
-        self._optimizer, self._schedule = optimizer, schedule
-        self._average = averaging.Average(
-            self._learnt().values() if self.plan.averages_weights else ()
-        )
-        self.parts = {"optimizer": optimizer, "schedule": schedule, "average": self._average}
+        average = averaging.Average(self._learnt().values() if self.plan.averages_weights else ())
+        self._optimizer, self._schedule, self._average = optimizer, schedule, average
+        self.parts = {"optimizer": optimizer, "schedule": schedule, "average": average}
         return [optimizer], [{"scheduler": schedule}]
 
     def train_dataloader(self) -> DataLoader[Any]:
@@ -114,7 +113,7 @@ class TaggingModule(LightningModule):
             self._average.update()
 
     def on_validation_start(self) -> None:
-        self._average.show(True)
+        self._average.put_in_model(True)
         self._start_scoring("dev")
 
     def on_test_start(self) -> None:
@@ -127,16 +126,14 @@ class TaggingModule(LightningModule):
         self._score(self.scorings["test"], step)
 
     def on_train_epoch_end(self) -> None:
-        self._average.show(True)
-        row, score = {"train_loss": self.position.loss / self.position.words}, 0.0
-        tensors = self._learnt()
+        self._average.put_in_model(True)
+        tensors, loss = self._learnt(), self.position.loss / self.position.words
         if dev := self.scorings.get("dev"):
             dev.join(self.ranks)
-            scores = dev.scores()
-            row, score = row | dev.row(scores), scores.headline[1]
-            tensors[PREDICTED] = dev.predicted
-        self.history.add(row, score, tensors)
-        self._average.show(False)
+            self.history.add(tensors | {PREDICTED: dev.predicted}, loss, dev.scores(), dev.loss)
+        else:
+            self.history.add(tensors, loss, None)
+        self._average.put_in_model(False)
         self.position, self.trainer.should_stop = Position(), self.is_over
 
     def on_test_end(self) -> None:
@@ -172,11 +169,11 @@ class TaggingModule(LightningModule):
         # Dividing by a step's own words would weigh those of short sentences more.
         words_per_step = self.batches["train"].words / self.steps_per_epoch
         scale = self.ranks.count / words_per_step  # as DDP takes the processes' mean
-        narrow = self.model.uses_bfloat16(self.config.precision)
+        in_bfloat16 = self.model.uses_bfloat16(self.config.precision)
         wrapper: Any = self.trainer.model
         total = 0.0
         for batch in batches:
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=narrow):
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=in_bfloat16):
                 emissions = self.model(batch.inputs)
             loss = self.model.loss(emissions, batch.tags, batch.mask)
             if batch.marginals is not None:
@@ -191,7 +188,8 @@ class TaggingModule(LightningModule):
 
     def _start_scoring(self, split: str) -> None:
         self.scorings[split] = Scoring(split, self.batches[split], self.model.tagset)
-        # As the model will tag. Of a bound method, torch does not make a submodule.
+        # Score the form that will tag. Holding its method, not itself, keeps it from being a
+        # submodule of this one.
         self._emit = self.model.for_tagging(self.config.precision).forward
 
     def _score(self, scoring: Scoring, step: Step) -> None:
@@ -202,10 +200,10 @@ class TaggingModule(LightningModule):
             if math.isfinite(total):
                 emissions = self.model.emissions(scores, batch.mask)
                 scoring.add(batch, self.model.crf.decode(emissions, batch.mask))
-        scoring.loss += self._checked(scoring.split, step, total)
+        scoring.loss += self._checked(scoring.split, step, total) / scoring.batches.words
 
     def _checked(self, split: str, step: Step, own_loss: float) -> float:
-        """The loss of the whole step."""
+        """The step's loss over all processes. Raises Diverged if that is not finite."""
         [loss] = self.ranks.sum([own_loss]).tolist()
         if not math.isfinite(loss):
             raise self._diverged(f"The loss became {loss}", split, step)

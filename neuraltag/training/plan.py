@@ -20,6 +20,7 @@ class Plan(NamedTuple):
 
 
 def make_plan(config: TrainingConfig, recipe: Recipe, steps_per_epoch: int) -> Plan:
+    """The config's settings, and for those it leaves out the encoder's, scaled to the data."""
     enough = min(math.ceil(ENOUGH_STEPS / steps_per_epoch), MOST_EPOCHS)
     epochs = config.epochs or max(recipe.epochs, enough)
     steps = epochs * steps_per_epoch

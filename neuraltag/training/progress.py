@@ -52,11 +52,10 @@ class ReportProgress(Callback):
 
     def on_train_end(self, *_: Any) -> None:
         self._report_last_epoch()
-        self.on_exception()
+        self._bar.stop()
 
     def on_exception(self, *_: Any) -> None:
-        if not self._bar.disable:
-            self._bar.stop()
+        self._bar.stop()
 
     def _report_last_epoch(self) -> None:
         history, epoch = self._module.history, self._module.epoch
@@ -64,7 +63,7 @@ class ReportProgress(Callback):
             with suppress(OSError):  # a full disk is reported by whatever matters more
                 history.write(self._folder)
         if epoch > self._reported:
-            logger.info("%s: %s, %s", self._name(epoch), history.describe_last(), self._pace())
+            logger.info("%s: %s, %s", self._name(epoch), history.summary, self._pace())
 
     def _name(self, epoch: int) -> str:
         return f"Epoch {epoch}/{self._module.plan.epochs}"
@@ -75,5 +74,5 @@ class ReportProgress(Callback):
 
     def _pace(self) -> str:
         speed = (self._words() - self._words_before) / (time.perf_counter() - self._started)
-        left = timedelta(seconds=round((self._total - self._words()) / speed)) if speed else "?"
-        return f"{speed:,.0f} words/s, {left} left"
+        left = round((self._total - self._words()) / speed) if speed else 0
+        return f"{speed:,.0f} words/s" + f", {timedelta(seconds=left)} left" * (left > 0)

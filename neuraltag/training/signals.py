@@ -14,7 +14,7 @@ class Stopped(BaseException):
 
 
 class Signals:
-    """A signal stops the run at once, until `are_deferred`. Then only a second Ctrl-C does."""
+    """A signal raises Stopped. Once `are_deferred` it is only noted, but for a second Ctrl-C."""
 
     def __init__(self) -> None:
         self.received = 0  # the signal's number
@@ -31,7 +31,7 @@ class Signals:
 
 @contextmanager
 def watch_signals() -> Iterator[Signals]:
-    """After a signal, the block ends in a KeyboardInterrupt, or else the exit status of SIGTERM."""
+    """After Ctrl-C the block ends in KeyboardInterrupt, and after SIGTERM in SystemExit(143)."""
     signals = Signals()
     is_main = threading.current_thread() is threading.main_thread()  # no other may have handlers
     numbers = [signal.SIGINT, signal.SIGTERM] if is_main else []

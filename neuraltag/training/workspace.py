@@ -8,23 +8,24 @@ from pathlib import Path
 
 from neuraltag.errors import ModelError
 from neuraltag.manifest import MANIFEST, Manifest, damage_reported
-from neuraltag.staging import Stage, claim, flush
+from neuraltag.staging import Stage, claim, replacing
 from neuraltag.training.fingerprint import Fingerprint, describe_changes, digest
 
 logger = logging.getLogger(__name__)
 
 
 class Workspace:
-    """A run's record says what it trains, and which model it was allowed to replace."""
+    """The stage, the checkpoint, and `run.json`: what the run trains, and what it may replace."""
 
     def __init__(self, stage: Stage, fingerprint: Fingerprint, overwrite: bool) -> None:
         self.stage, self.fingerprint, self.overwrite = stage, fingerprint, overwrite
         self.is_finished = False  # the output already holds this run's model
+        self.takes_checkpoints = True
         self.checkpoint = stage.folder / "checkpoint.pt"
-        self.draft = stage.folder / "checkpoint.pt.partial"
         self._record = stage.folder / "run.json"
 
     def begin(self, resume: bool) -> None:
+        """Refuse, start afresh, go on or find the work done, as docs/training.md tabulates."""
         output = self.stage.output
         replaces = digest(output / MANIFEST) if (output / MANIFEST).exists() else None
         record = {"fingerprint": self.fingerprint, "replaces": replaces}
@@ -44,7 +45,7 @@ class Workspace:
                 f"Cannot resume from {self.stage.folder}: {changes or 'run.json is missing'}. "
                 "Undo that, or start again with --overwrite in place of --resume."
             )
-        if earlier == record:
+        if earlier == record:  # it was allowed to replace this same model when it began
             self.overwrite = True
         elif resume and self._holds_the_result():
             logger.info("Nothing to resume: this run has finished")
@@ -61,12 +62,11 @@ class Workspace:
             )
             self.checkpoint.unlink()
         if earlier != record:
-            self.draft.write_text(json.dumps(record))
-            flush(self.draft)
-            self.draft.replace(self._record)
+            with replacing(self._record) as file:
+                file.write(json.dumps(record).encode())
 
     def publish(self, is_complete: bool) -> Path:
-        """Says where the staged model went. One that was cut short replaces no finished model."""
+        """Move the staged model, and say where to. One that diverged replaces no finished model."""
         if is_complete or not (self.stage.output / MANIFEST).exists():
             self.stage.publish(self.overwrite)
             folder = self.stage.output
@@ -76,7 +76,6 @@ class Workspace:
         return folder
 
     def tidy(self) -> None:
-        self.draft.unlink(missing_ok=True)
         if not self.checkpoint.exists():
             self._record.unlink(missing_ok=True)
 
@@ -91,7 +90,7 @@ class Workspace:
 def open_workspace(
     output: Path, fingerprint: Fingerprint, overwrite: bool, resume: bool
 ) -> Iterator[Workspace]:
-    """A checkpoint that is still there within the block is this run's, to go on from."""
+    """Lock the output for one run. Within the block, any checkpoint is that run's own."""
     with claim(output) as stage:
         workspace = Workspace(stage, fingerprint, overwrite)
         try:

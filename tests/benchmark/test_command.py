@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from neuraltag.benchmark import run as benchmark_run
 from neuraltag.cli import main
 from neuraltag.data.conll import format_sentence
 from tests.examples import SENTENCES
+from tests.training.processes import STEP, at, send
 
 CORPUS = "".join(map(format_sentence, SENTENCES))
 CONFIG = """
@@ -57,6 +59,7 @@ def test_a_comparison_leaves_models_reports_and_the_winner(benchmark, out, tmp_p
     record = results(out)
     assert (code, record["best"], record["split"]) == (0, "hmm", "test")
     assert "hmm scores highest" in shown
+    assert shown.startswith("test.conll: F1 on test")
     assert record["config"]["data"]["test"] == str(tmp_path / "test.conll")
     assert record["verdict"] in (out / "report.md").read_text("utf-8")
     assert "Learning curves" in (out / "report.html").read_text("utf-8")
@@ -87,13 +90,13 @@ def test_after_an_interruption_only_the_rest_is_trained(benchmark, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(benchmark_run, "run_trial", interrupt_the_second)
         assert benchmark()[0] == 130
-    assert "hmm, seed 0: kept\nhmm, seed 1: training" in benchmark()[2]
+    assert "hmm, seed 0: already trained\nhmm, seed 1: training" in benchmark()[2]
 
 
 def test_a_rerun_gives_the_same_results(benchmark, out):
     benchmark()
     before = results(out)
-    assert benchmark()[2].count(": kept") == 2
+    assert benchmark()[2].count(": already trained") == 2
     assert results(out) == before
 
 
@@ -111,14 +114,14 @@ def test_what_changed_or_was_damaged_is_trained_again(benchmark, write, path, co
     benchmark()
     write(content, path)
     code, _, log = benchmark()
-    assert (code, log.count(": kept")) == (0, kept)
+    assert (code, log.count(": already trained")) == (0, kept)
 
 
 def test_a_model_is_trained_again_if_its_settings_or_its_files_changed(benchmark, write):
     settings = [*BILSTM, "seeds=0", f"models.lstm.model.vectors={write('Ann 1 2', 'v.txt')}"]
-    expected = "hmm, seed 0: kept\nlstm, seed 0: training"
+    expected = "hmm, seed 0: already trained\nlstm, seed 0: training"
     benchmark(*settings)
-    assert "lstm, seed 0: kept" in benchmark(*settings)[2]
+    assert "lstm, seed 0: already trained" in benchmark(*settings)[2]
     write("Ann 3 4", "v.txt")
     assert expected in benchmark(*settings)[2]
     assert expected in benchmark(*settings, "models.lstm.training.epochs=1")[2]
@@ -142,10 +145,33 @@ def test_the_reports_are_written_even_if_every_model_fails(benchmark, out, monke
     assert "ZeroDivisionError" in (out / "report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("mistake", ["model.vectors=none.txt", "training.epochs=0"])
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        "model.vectors=none.txt",
+        "training.epochs=0",
+        "model.start_from=./none",
+        "training.teacher=.",
+    ],
+)
 def test_a_mistake_in_the_last_model_stops_the_first_from_training(benchmark, out, mistake):
     assert benchmark(*BILSTM, f"models.lstm.{mistake}")[0] == 2
     assert not out.exists()
+
+
+def test_a_file_in_the_way_of_the_winner_is_found_before_training(benchmark, write, out):
+    write("", "out/.neuraltag-benchmark")
+    write("mine", "out/best/notes.txt")
+    code, _, log = benchmark()
+    assert (code, "notes.txt" in log, (out / "hmm").exists()) == (2, True, False)
+
+
+def test_an_interrupted_trial_leaves_no_checkpoint_to_resume(benchmark, out, monkeypatch):
+    at(STEP, 2, send(signal.SIGINT))(monkeypatch.setattr)
+    monkeypatch.setattr(benchmark_run, "rehearse", lambda *_: None)
+    code, _, log = benchmark(*BILSTM, "models.hmm=")
+    assert (code, "--resume" in log, "run the same command again" in log) == (130, False, True)
+    assert not list((out / "lstm").iterdir())
 
 
 def test_a_report_that_is_not_ours_is_not_replaced(benchmark, write):
@@ -158,7 +184,7 @@ def test_a_report_that_is_not_ours_is_not_replaced(benchmark, write):
 def test_a_file_put_in_a_model_folder_is_left_alone(benchmark, write, out):
     benchmark()
     mine = write("mine", "out/hmm/seed-0/notes.txt")
-    assert benchmark()[2].count(": kept") == 2
+    assert benchmark()[2].count(": already trained") == 2
     assert not (out / "best/notes.txt").exists()
     assert benchmark("data.test=")[0] == 1
     assert mine.exists()

@@ -114,6 +114,6 @@ def test_learning_curves_need_two_epochs(curve, charts):
 
 
 def test_curves_are_read_from_the_cells_that_are_filled(write, tmp_path):
-    path = write("dev_accuracy,dev_f1,epoch,train_loss\n0.9,0.5,0,\n,,0,2.0\n", "metrics.csv")
+    path = write("dev_accuracy,dev_f1,epoch,train_loss\n0.9,0.5,1,\n,,1,2.0\n", "metrics.csv")
     assert read_curves(path) == {"dev_score": [(1, 0.5)], "loss": [(1, 2.0)]}
     assert read_curves(tmp_path / "none.csv") == {"dev_score": [], "loss": []}

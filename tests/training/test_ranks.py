@@ -65,7 +65,7 @@ def test_under_torchrun_each_sentence_counts_once_and_one_process_writes(tmp_pat
             node.terminate()
     assert [node.returncode for node in nodes] == [0, 0], first + second
     assert "Warning" not in first
-    for line in ("2 processes", "Epoch 1/15", "test: accuracy", "Saved the model"):
+    for line in ("2 processes", "Epoch 1/15", "test: accuracy", "The model is in"):
         assert (first.count(line), second.count(line)) == (1, 0)
     assert [str(path.relative_to(tmp_path)) for path in tmp_path.glob("*/model*")] == [
         "first/model"

@@ -46,6 +46,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     losses = logged(tmp_path / "model", "dev_loss")
     best = json.loads((tmp_path / "model/model.json").read_text())["training"]["best_epoch"]
     assert len(losses) == best + 3 < 30
+    assert logged(tmp_path / "model", "epoch") == [*range(1, best + 4), best]
     assert logged(tmp_path / "model", "test_loss") == [losses[best - 1]] != [losses[-1]]
 
 
@@ -184,6 +185,17 @@ def test_data_is_checked_before_the_model_is_looked_for(write, tmp_path):
     model = {"type": "transformer", "pretrained": str(tmp_path / "none")}
     with pytest.raises(DataError, match="line 2"):
         neuraltag.train({"data": {"train": write("a O\nb\n")}, "model": model})
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("./none", "not a folder with a config.json"), ("no-such/encoder", "unset HF_HUB_OFFLINE")],
+)
+def test_a_wrong_encoder_is_refused_before_fitting_starts(monkeypatch, name, message):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.delattr("neuraltag.training.fitting.fit")
+    with pytest.raises(ModelError, match=f"model.pretrained: .*{message}"):
+        neuraltag.train(config_for({"type": "transformer", "pretrained": name}))
 
 
 def test_a_diverging_run_stops_and_saves_nothing(tmp_path):

@@ -29,7 +29,8 @@ class Batch(NamedTuple):
 
 
 class Objective:
-    """It works on features scaled to at most 1, so that a large one cannot swamp the rest."""
+    """The loss over prepared batches. A function's features are scaled to at most 1, so that a
+    large one cannot swamp the rest."""
 
     def __init__(self, model: Model, groups: Iterable[Sequence[Sentence]]) -> None:
         self.model, self.encoder, K = model, cast(Features, model.encoder), len(model.tagset)
@@ -37,9 +38,8 @@ class Objective:
         self.shapes = [(K + 2, K), tuple(self.encoder.weights.shape)]
         if self.encoder.trigrams is not None:
             self.shapes.append(tuple(self.encoder.pair_weights.shape))
-        self._penalties = np.where(np.vstack(model.tagset.forbidden_moves()), -np.inf, 0).astype(
-            "f"
-        )
+        forbidden = np.vstack(model.tagset.forbidden_moves())
+        self._penalties = np.where(forbidden, -np.inf, 0).astype(np.float32)
         rows = np.arange(K + 3, dtype=np.int32)
         self._own_rows = Bags(rows, rows[:-1], np.ones(K + 2, np.float32))
         self.batches = list(map(self._prepare, groups))
