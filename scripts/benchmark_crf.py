@@ -1,6 +1,7 @@
 """Time neuraltag.CRF against pytorch-crf and torch-struct, after checking that they agree.
 
-Prints Markdown. The peers come with the `peers` extra. Peak memory needs Linux or CUDA.
+Prints the Markdown of docs/results.md. The peers come with the `peers` extra.
+Peak memory needs Linux or CUDA.
 """
 
 import argparse
@@ -9,9 +10,9 @@ import os
 import re
 import statistics
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,10 @@ from torch import Tensor
 import neuraltag
 
 GRID = [f"{B},{T},{K}" for K, B, T in product((9, 17, 49, 400), (1, 32, 128), (16, 128, 512))]
+# One sentence, usual batches and large ones, with few tags and many. The summary takes all of GRID.
+SHOWN = ["1,16,9", "1,512,17", "32,16,9", "32,128,17", "128,16,17", "128,512,17", "32,128,49"]
+SHOWN += ["32,128,400"]
+PEERS = (PytorchCRF.name, TorchStruct.name)
 TASKS = ("Loss and backward", "Decoding")
 
 
@@ -39,6 +44,9 @@ class Cost(NamedTuple):
     def __str__(self) -> str:
         milliseconds = float(f"{1000 * self.seconds:.3g}")
         return f"{milliseconds:,g} ms, {self.peak_bytes / 1e6:,.0f} MB"
+
+
+Costs = dict[str, Cost]  # of one task, by library, ours first
 
 
 def make_problem(shape: str, options: argparse.Namespace) -> tuple[neuraltag.CRF, Batch]:
@@ -69,10 +77,8 @@ def check(peer: Library, theirs: Any, ours: Any, crf: neuraltag.CRF, batch: Batc
     if isinstance(ours, tuple):
         return torch.testing.assert_close(theirs, ours, atol=2e-3, rtol=5e-3)
     paths = ours.masked_scatter(batch.mask, peer.live_tags(theirs, batch.mask))
-    chain = crf(batch.emissions, batch.mask)  # near ties may go either way
-    return torch.testing.assert_close(
-        chain.log_prob(paths), chain.log_prob(ours), atol=2e-3, rtol=0
-    )
+    log_prob = crf(batch.emissions, batch.mask).log_prob  # near ties may go either way
+    return torch.testing.assert_close(log_prob(paths), log_prob(ours), atol=2e-3, rtol=0)
 
 
 def with_peak(call: Callable[[], Any], device: str) -> tuple[Any, float]:
@@ -98,7 +104,7 @@ def finished(call: Callable[[], Any]) -> None:
     torch.accelerator.synchronize()
 
 
-def measure(shape: str, options: argparse.Namespace) -> Iterator[dict[str, Cost]]:
+def measure(shape: str, options: argparse.Namespace) -> Iterator[Costs]:
     """For each task, the cost of each library that fits."""
     crf, batch = make_problem(shape, options)
     libraries: list[Library] = [Ours(crf)]
@@ -117,9 +123,42 @@ def measure(shape: str, options: argparse.Namespace) -> Iterator[dict[str, Cost]
         yield {library.name: cost for library, cost in zip(fitting, costs, strict=True)}
 
 
+def ratio(costs: Costs) -> float | None:
+    """How many times as long the faster peer takes, if either fits in memory."""
+    ours, *peers = (cost.seconds for cost in costs.values())
+    return min(peers) / ours if peers else None
+
+
+def print_table(headings: list[str], rows: Iterable[list[str]]) -> None:
+    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+    print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n")
+
+
+def print_summary(shapes: Iterable[list[Costs]]) -> None:
+    rows = []
+    for task, *costs in zip(TASKS, *shapes, strict=True):
+        if ratios := list(filter(None, map(ratio, costs))):
+            mean = statistics.geometric_mean(ratios)
+            rows.append([task, f"{mean:.0f}x", f"{min(ratios):.0f}x"])
+    print_table(["", "Geometric mean", "Least"], rows)
+    print()
+
+
+def print_shapes(shapes: dict[str, list[Costs]], alone: bool) -> None:
+    def cells(costs: Costs) -> list[str]:
+        peers = [str(costs.get(name, "")) for name in PEERS]
+        lead = f"{times:.0f}x" if (times := ratio(costs)) else ""
+        return [str(costs[Ours.name])] + ([] if alone else [*peers, lead])
+
+    headings = [[task] if alone else [f"{task}: {Ours.name}", *PEERS, "Ratio"] for task in TASKS]
+    rows = ([shape.replace(",", ", "), *chain(*map(cells, own))] for shape, own in shapes.items())
+    print_table(["B, T, K", *chain(*headings)], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", default=GRID, metavar="B,T,K")
+    parser.add_argument("shapes", nargs="*", metavar="B,T,K", help="in place of the grid of 36")
+    parser.add_argument("--all", action="store_true", help="print every shape of the grid")
     parser.add_argument("--ragged", action="store_true", help="lengths from T/4 to T, not all T")
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     memory = 0.9e-9 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -128,22 +167,15 @@ def main() -> None:
     parser.add_argument("--backend", default="numba", choices=["numba", "torch", "triton"])
     options = parser.parse_args()
 
-    names = [Ours.name] if options.alone else [Ours.name, PytorchCRF.name, TorchStruct.name]
-    headings = [cell for task in TASKS for cell in (f"{task}: {names[0]}", *names[1:], "Ratio")]
-    print("| B, T, K |", " | ".join(headings), "|\n" + "|---" * (len(headings) + 1) + "|")
-    ratios: dict[str, list[float]] = {task: [] for task in TASKS}
-    for shape in options.shapes:
-        cells = [shape.replace(",", ", ")]
-        for task, costs in zip(TASKS, measure(shape, options), strict=True):
-            ours, *peers = (cost.seconds for cost in costs.values())
-            ratios[task] += [min(peers) / ours] if peers else []
-            cells += [str(costs.get(name, "")) for name in names]
-            cells.append(f"{ratios[task][-1]:.0f}x" if peers else "")
-        print("|", " | ".join(cells), "|", flush=True)
-    for task, found in ratios.items():
-        if found:
-            mean = statistics.geometric_mean(found)
-            print(f"\n{task}: geometric mean {mean:.0f}x, least {min(found):.1f}x")
+    shapes = options.shapes or GRID
+    shown = SHOWN if shapes is GRID and not options.all else shapes
+    costs = {}
+    for shape in shapes:
+        print(f"Timing {shape}", file=sys.stderr)
+        costs[shape] = list(measure(shape, options))
+    if not options.alone:
+        print_summary(costs.values())
+    print_shapes({shape: costs[shape] for shape in shown}, options.alone)
 
 
 if __name__ == "__main__":

@@ -56,10 +56,8 @@ class TorchStruct:
         return (torch_struct.LinearChain().sum(edges, mask.sum(1)).sum() - gold) / len(tags)
 
     def decode(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        chain, edges = (
-            torch_struct.LinearChain(torch_struct.MaxSemiring),
-            self._edges(emissions, mask),
-        )
+        chain = torch_struct.LinearChain(torch_struct.MaxSemiring)
+        edges = self._edges(emissions, mask)
         with torch.enable_grad():  # it finds the best path as a gradient
             parts = chain.marginals(edges, mask.sum(1))
         return torch.cat([parts[:, :1].sum(2), parts.sum(3)], dim=1).argmax(2)

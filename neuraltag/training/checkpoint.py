@@ -54,6 +54,12 @@ class Checkpoints(Callback):
         if now - self._saved_at >= max(gap, SHORTEST_GAP, self._save_time / COST):
             self.save()
 
+    def on_validation_batch_start(self, *_: Any) -> None:
+        self._stop_if_told()
+
+    def on_test_batch_start(self, *_: Any) -> None:
+        self._stop_if_told()
+
     def save(self) -> bool:
         """Says whether it saved. A failure is only logged: the disk may have room by the end."""
         module, workspace, started = self._module, self._workspace, time.monotonic()
@@ -77,7 +83,7 @@ class Checkpoints(Callback):
         self._save_time = self._saved_at - started
         return True
 
-    def _stop_if_told(self, *_: Any) -> None:
+    def _stop_if_told(self) -> None:
         """A signal to any process stops them all, at the same step."""
         ranks, signals = self._module.ranks, self._signals
         if ranks.sum([signals.received]).any():
@@ -87,8 +93,6 @@ class Checkpoints(Callback):
             if ranks.first(self.save):
                 logger.info("Saved a checkpoint. To go on, run the same command with --resume")
             raise Stopped
-
-    on_validation_batch_start = on_test_batch_start = _stop_if_told
 
 
 def _read(path: Path) -> dict[str, Any] | None:

@@ -25,7 +25,7 @@ class ReportProgress(Callback):
         console = Console(stderr=True)
         self._bar = Progress(
             "{task.description}",
-            BarColumn(),
+            BarColumn(20),  # on a full line, the echo of Ctrl-C would wrap and strand the bar
             TaskProgressColumn(),
             "{task.fields[pace]}",
             console=console,

@@ -1,5 +1,6 @@
 """Checking, without torch, that the other models that a config names can be had."""
 
+import logging
 from pathlib import Path
 
 from neuraltag.config.models import NeuralConfig, TransformerConfig
@@ -7,6 +8,8 @@ from neuraltag.config.schema import Config
 from neuraltag.errors import ModelError
 from neuraltag.hub import CLASSIFIER_CONFIG, find_folder
 from neuraltag.manifest import Manifest, is_hub_id
+
+logger = logging.getLogger(__name__)
 
 
 def check_sources(config: Config) -> None:
@@ -36,10 +39,13 @@ def _check_pretrained(name: str) -> None:
         return
 
     import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
         if not hub.try_to_load_from_cache(name, CLASSIFIER_CONFIG):
-            hub.hf_hub_download(name, CLASSIFIER_CONFIG)
+            with disable_progress_bars():
+                hub.hf_hub_download(name, CLASSIFIER_CONFIG)
+            logger.info("%s will be downloaded from the Hugging Face Hub", name)
     except Exception as error:  # the client passes on those of its HTTP library
         reason = (
             "is not in the Hugging Face cache. Check the name, or unset HF_HUB_OFFLINE"
