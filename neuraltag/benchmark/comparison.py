@@ -66,8 +66,7 @@ class Comparison:
     seeds: list[int]
     has_spans: bool
     split: str  # that was scored
-    data: dict[str, dict[str, Any]]  # each split's size and hash
-    source: str | None = None  # the name of the corpus, or of the scored file
+    data: dict[str, dict[str, Any]]  # each split's source, size and hash
 
     @property
     def metric(self) -> str:

@@ -9,29 +9,26 @@ from typing import Any
 
 import torch
 
+from neuraltag.config.data import DataConfig
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits
 from neuraltag.training.fingerprint import describe_settings, digest
+from neuraltag.training.fitting import describe_splits
 
 PACKAGES = ["neuraltag", "numba", "numpy", "pytorch-lightning", "torch", "transformers"]
 
 
 def fingerprint(config: Config, data: dict[str, Any]) -> str:
-    """Equal for two runs that would train the same model, but for their seeds."""
+    """Equal for two runs that would train the same model, but for their seeds and files' names."""
     settings = describe_settings(config) | {"training.seed": None}
-    return digest([settings, data, version("neuraltag")])
+    content = {name: {k: v for k, v in data[name].items() if k != "source"} for name in data}
+    return digest([settings, content, version("neuraltag")])
 
 
-def describe_data(splits: Splits) -> dict[str, dict[str, Any]]:
-    named = {"train": splits.train, "dev": splits.dev, "test": splits.test}
+def describe_data(config: DataConfig, splits: Splits) -> dict[str, dict[str, Any]]:
     return {
-        name: {
-            "sentences": len(split),
-            "words": sum(len(sentence.words) for sentence in split),
-            "sha256": digest([(sentence.words, sentence.tags) for sentence in split]),
-        }
-        for name, split in named.items()
-        if split
+        name: facts | {"sha256": digest([(s.words, s.tags) for s in getattr(splits, name)])}
+        for name, facts in describe_splits(config, splits).items()
     }
 
 

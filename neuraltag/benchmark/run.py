@@ -15,7 +15,6 @@ from neuraltag.data.splits import Splits, load_splits
 from neuraltag.errors import DataError, ModelError, NeuralTagError
 from neuraltag.manifest import MANIFEST
 from neuraltag.model import choose_device
-from neuraltag.training.fitting import describe_splits
 from neuraltag.training.sources import check_sources
 
 logger = logging.getLogger(__name__)
@@ -36,7 +35,7 @@ def run_benchmark(config: BenchmarkConfig) -> Comparison:
     splits = load_splits(config.data, seed=0)  # so that other seeds do not move the dev share
     if not splits.test and not splits.dev:
         raise DataError("data: train is too small to spare sentences for scoring. Give data.test.")
-    data = provenance.describe_data(splits)
+    data = provenance.describe_data(config.data, splits)
     tasks = [_checked_task(name, runs[name], data) for name in config.models]
     folder.claim(config.output, config.models)
 
@@ -50,10 +49,8 @@ def run_benchmark(config: BenchmarkConfig) -> Comparison:
             failures[task.name] = re.sub(r"[\s\0-\x1f\x7f-\x9f]+", " ", reason)
             logger.error("%s failed: %s", task.name, failures[task.name])
 
-    split = "test" if splits.test else "dev"
-    has_spans = splits.tagset.has_spans
-    source = describe_splits(config.data, splits)[split]["source"]
-    comparison = Comparison(rank(results), failures, config.seeds, has_spans, split, data, source)
+    has_spans, split = splits.tagset.has_spans, "test" if splits.test else "dev"
+    comparison = Comparison(rank(results), failures, config.seeds, has_spans, split, data)
     _write_reports(config, comparison)
     return comparison
 

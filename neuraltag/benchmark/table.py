@@ -10,11 +10,11 @@ NO_FIGURE = "-"
 
 
 def title(comparison: Comparison) -> str:
-    size, seeds = comparison.data[comparison.split], comparison.seeds
-    source = f"{comparison.source}: " if comparison.source else ""
+    facts, seeds = comparison.data[comparison.split], comparison.seeds
+    source = f"{facts['source']}: " if facts["source"] else ""
     return (
-        f"{source}{comparison.metric} on {comparison.split} ({size['sentences']:,} sentences, "
-        f"{size['words']:,} words), seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
+        f"{source}{comparison.metric} on {comparison.split} ({facts['sentences']:,} sentences, "
+        f"{facts['words']:,} words), seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
     )
 
 

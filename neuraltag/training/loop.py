@@ -37,7 +37,7 @@ def fit(
     progress = [ReportProgress(module, folder)] if ranks.is_first else []
     record = module.config.model_dump() | plan._asdict() | {"batch_size": module.batch_size}
     signals.are_deferred = True
-    with _quiet(), _determinism_restored():
+    with _lightning_contained():
         trainer = _trainer(module, device, [checkpoints, *progress])
         try:
             if not module.is_over:
@@ -92,21 +92,14 @@ def _trainer(module: TaggingModule, device: torch.device, callbacks: list[Callba
 
 
 @contextmanager
-def _determinism_restored() -> Iterator[None]:
-    """Lightning would leave deterministic algorithms on for the rest of the process."""
-    was_on = torch.are_deterministic_algorithms_enabled()
-    only_warned = torch.is_deterministic_algorithms_warn_only_enabled()
-    try:
-        yield
-    finally:
-        torch.use_deterministic_algorithms(was_on, warn_only=only_warned)
+def _lightning_contained() -> Iterator[None]:
+    """Hold back its banners, and its advice on choices that are not the user's to make.
 
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Hold back Lightning's banners, and its advice on choices that are not the user's to make."""
+    It would also leave deterministic algorithms on for the rest of the process.
+    """
     lightning = logging.getLogger("pytorch_lightning")
-    level = lightning.level
+    level, was_on = lightning.level, torch.are_deterministic_algorithms_enabled()
+    only_warned = torch.is_deterministic_algorithms_warn_only_enabled()
     lightning.setLevel(logging.WARNING)
     try:
         with warnings.catch_warnings():
@@ -114,3 +107,4 @@ def _quiet() -> Iterator[None]:
             yield
     finally:
         lightning.setLevel(level)
+        torch.use_deterministic_algorithms(was_on, warn_only=only_warned)

@@ -44,11 +44,8 @@ class ReportProgress(Callback):
         self._report_last_epoch()
 
     def on_train_batch_end(self, *_: Any) -> None:
-        if not self._bar.disable:
-            epoch = self._name(self._module.epoch + 1)
-            self._bar.update(
-                self._task, completed=self._words(), description=epoch, pace=self._pace()
-            )
+        epoch = self._name(self._module.epoch + 1)
+        self._bar.update(self._task, completed=self._words(), description=epoch, pace=self._pace())
 
     def on_train_end(self, *_: Any) -> None:
         self._report_last_epoch()

@@ -11,6 +11,7 @@ from neuraltag.benchmark.comparison import Comparison, Result, rank
 from neuraltag.benchmark.page import render_page
 from neuraltag.benchmark.provenance import describe_data
 from neuraltag.benchmark.trial import Trial, read_curves
+from neuraltag.config.data import DataConfig
 from neuraltag.data.splits import Splits
 from neuraltag.tags import TagSet
 from tests.examples import sentence
@@ -29,7 +30,7 @@ def trial(predictions, seed=0, dev_score=0.5, curve=()):
 
 def compare(splits, failures=None, **predictions):
     results = rank([Result(name, [trial(tags)], splits) for name, tags in predictions.items()])
-    spans, data = splits.tagset.has_spans, describe_data(splits)
+    spans, data = splits.tagset.has_spans, describe_data(DataConfig(), splits)
     return Comparison(results, failures or {}, [0], spans, "test", data)
 
 
@@ -109,7 +110,7 @@ def test_learning_curves_need_two_epochs(curve, charts):
     gold = [sentence("a/B-X")]
     splits = splits_of(gold, gold)
     results = [Result("m", [trial([["O"]], curve=curve)], splits)]
-    html = page(Comparison(results, {}, [0], True, "test", describe_data(splits)))
+    html = page(Comparison(results, {}, [0], True, "test", describe_data(DataConfig(), splits)))
     assert html.count("<svg") == charts
 
 
