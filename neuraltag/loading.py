@@ -12,6 +12,7 @@ from neuraltag.features.context import Function
 from neuraltag.features.sparse import SparseFeaturizer
 from neuraltag.hub import find_folder
 from neuraltag.manifest import Manifest
+from neuraltag.sentence import collector_paused
 from neuraltag.tagger import Tagger
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ def load(
     return tagger
 
 
+@collector_paused()  # which would go over torch's and transformers' modules many times
 def open_tagger(name: Name, device: str, precision: Precision = "auto") -> Tagger:
     """As `load`, but it does not ask for a feature function."""
     if precision not in get_args(Precision):

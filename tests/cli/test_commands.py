@@ -205,10 +205,15 @@ def test_a_mistake_exits_2_with_one_message(run, model, config, write):
         (["--help"], {"torch", "numpy"}),
         (["train", "{config}", "model.type=hmm"], {"pytorch_lightning", "transformers"}),
         (["train", "{config}", "model.type=features"], {"pytorch_lightning", "transformers"}),
+        (["tag", "hmm", "--text", "Oslo"], {"torch"}),
+        (["tag", "features pairs memm", "--text", "Oslo"], {"torch"}),
+        (["tag", "bilstm", "--text", "Oslo"], {"pytorch_lightning", "transformers"}),
     ],
 )
-def test_a_command_imports_only_what_it_needs(config, arguments, unwanted):
+def test_a_command_imports_only_what_it_needs(config, trained, arguments, unwanted):
     command = [*COMMAND, *(argument.format(config=config) for argument in arguments)]
+    if arguments[0] == "tag":
+        command[-3] = trained(arguments[1])[1]
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     report = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in report.stderr.splitlines()}
