@@ -2,13 +2,12 @@
 
 import json
 import zlib
-from functools import partial
 from pathlib import Path
 
-from neuraltag.assembly import assemble
+from neuraltag.assembly import Encode, assemble
 from neuraltag.errors import ConfigError
-from neuraltag.exported.encoding import encode
 from neuraltag.exported.graph import Graph, runtime
+from neuraltag.exported.windowed import Windowed
 from neuraltag.features.base import Featurizer
 from neuraltag.features.subwords import SubwordFeaturizer
 from neuraltag.features.words import CharacterFeaturizer
@@ -47,9 +46,11 @@ def open_exported(manifest: Manifest, folder: Path, device: str) -> Tagger:
     _verify(folder, checksums)
     with damage_reported(folder):
         weights = Weights.read(folder, len(manifest.tags), others={})
-        reader = Graph.read(folder / READER) if READER in checksums else None
-        graphs = partial(encode, reader, Graph.read(folder / SCORER))
-        return assemble(manifest, kind.load(folder), graphs, weights)
+        featurizer, scorer = kind.load(folder), Graph.read(folder / SCORER)
+        encode: Encode = scorer
+        if isinstance(featurizer, SubwordFeaturizer):
+            encode = Windowed(featurizer, Graph.read(folder / READER), scorer)
+        return assemble(manifest, featurizer, encode, weights)
 
 
 def _verify(folder: Path, checksums: dict[str, int]) -> None:

@@ -71,16 +71,15 @@ class Graph:
                 return cls.read(Path(folder, path.name))
         return cls(_core().read_model(path))
 
-    def __call__(self, inputs: Inputs) -> list[Array]:
-        request = self._on_all_cores.create_infer_request()
-        outputs = request.infer(self._used(inputs), share_inputs=True, share_outputs=True)
-        return list(outputs.values())
+    def __call__(self, inputs: Inputs) -> Array:
+        [output] = self._outputs(inputs)
+        return output
 
     def map(self, batches: Sequence[Inputs]) -> Iterator[list[Array]]:
         """Several batches at once, each on its share of the cores, which then never wait."""
         is_forked = os.getpid() != _PROCESS  # which leaves OpenVINO's threads behind
         if is_forked or len(batches) < _ENOUGH_BATCHES:
-            yield from map(self, batches)
+            yield from map(self._outputs, batches)
             return
         requests = deque(self._side_by_side.create_infer_request() for _ in batches)
         for request, inputs in zip(requests, batches, strict=True):
@@ -93,6 +92,11 @@ class Graph:
         """The graph that gives these inner values as its outputs."""
         model = self._model.clone()
         return type(self)(runtime().Model(model.add_outputs(names), model.get_parameters()))
+
+    def _outputs(self, inputs: Inputs) -> list[Array]:
+        request = self._on_all_cores.create_infer_request()
+        outputs = request.infer(self._used(inputs), share_inputs=True, share_outputs=True)
+        return list(outputs.values())
 
     @cached_property
     def _on_all_cores(self) -> Any:

@@ -43,13 +43,7 @@ def _remainder(values: Tensor, divisor: Any) -> Tensor:
     return torch.remainder(values, torch.zeros_like(values) + divisor)
 
 
-def _vstack(tensors: Sequence[Tensor]) -> Tensor:
-    """The exporter's uses a list of tensors, which OpenVINO does not read."""
-    return torch.cat([tensor if tensor.ndim > 1 else tensor[None] for tensor in tensors])
-
-
 _STAND_INS: dict[Any, Callable[..., Any]] = {
     torch.lstm: _lstm,
-    torch.vstack: _vstack,
     Tensor.remainder: _remainder,
 }

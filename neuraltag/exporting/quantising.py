@@ -8,8 +8,8 @@ import onnx_ir as ir
 from onnx_ir.passes.common import NameFixPass, RemoveUnusedNodesPass
 
 from neuraltag.chain.scores import Array
-from neuraltag.exported.encoding import read_windows
 from neuraltag.exported.graph import Graph
+from neuraltag.exported.windowed import read_windows
 from neuraltag.exporting.rounding import TINY, Rounding, round_rows, roundings
 from neuraltag.features.base import Inputs
 
@@ -19,7 +19,8 @@ Ways = dict[str, list[tuple[Rounding, float]]]  # by the name of an activation
 def calibrate(model: ir.Model, reader: Graph, inputs: Inputs) -> Ways:
     """The ways to round each activation that meets weights, from its values in one batch."""
     products = _products(model)
-    seen = [outputs for _, outputs in read_windows(reader.showing(list(products)), inputs)]
+    lengths = inputs["attention_mask"].sum(1).tolist()  # padding must not count
+    seen = [outputs for _, outputs in read_windows(reader.showing(list(products)), inputs, lengths)]
     ways = {}
     for (name, nodes), parts in zip(products.items(), zip(*seen, strict=True), strict=True):
         activations = np.concatenate([part.reshape(-1, part.shape[-1]) for part in parts])

@@ -4,7 +4,6 @@ import logging
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import onnx_ir as ir
@@ -24,16 +23,15 @@ Tensors = dict[str, Tensor]
 
 @torch.no_grad()
 def trace(model: Model, example: list[Sentence]) -> dict[str, ir.Model]:
-    """The graphs that `encode` runs, by file name. The example's sizes must be above 1."""
+    """The graphs of an exported folder, by file name. The example's sizes must be above 1."""
     encoder: Any = model.eval().encoder
     tensors = {name: torch.from_numpy(a) for name, a in encoder.featurizer(example).items()}
     if model.config.type != "transformer":
         return {SCORER: _graph(model, encoder, tensors)}
-    pieces, read = tensors.pop("pieces"), partial(encoder.read, attention_mask=None)
-    del tensors["attention_mask"]  # an exported reader is never given padding
-    tensors["states"] = read(pieces)
+    windows = {name: tensors.pop(name) for name in ("pieces", "attention_mask")}
+    tensors["states"] = encoder.read(**windows)
     encoder.network.config._attn_implementation = "eager"  # the form that OpenVINO fuses
-    reader = _graph(model, read, {"pieces": pieces})
+    reader = _graph(model, encoder.read, windows)
     return {READER: reader, SCORER: _graph(model, encoder.score, tensors)}
 
 

@@ -33,3 +33,9 @@ def batch_by_size(
     if shuffler:
         batches = [batches[index] for index in shuffler.permutation(len(batches))]
     return batches
+
+
+def round_up(size: int, share: int) -> int:
+    """By at most one part in `share`, so that sizes recur: oneDNN compiles a kernel for each."""
+    step = 1 << max(size.bit_length() - share.bit_length(), 0)
+    return size + -size % step

@@ -18,7 +18,7 @@ from neuraltag.features.base import (
     pad,
     word_mask,
 )
-from neuraltag.features.batching import batch_by_size
+from neuraltag.features.batching import batch_by_size, round_up
 from neuraltag.sentence import Sentence
 
 NGRAM = 5
@@ -70,14 +70,8 @@ class CharacterFeaturizer(Featurizer):
         owners = np.repeat(np.arange(len(words)), [len(word) or 1 for word in words])
         firsts = np.arange(len(owners)) + owners * len(edge)
         # A few n-grams come twice, which changes no word's strongest.
-        rows = np.arange(_round_up(len(owners))) % len(owners)
+        rows = np.arange(round_up(len(owners), share=8)) % len(owners)
         return ids[firsts[rows, None] + np.arange(NGRAM)], owners[rows]
-
-
-def _round_up(size: int) -> int:
-    """By at most an eighth, so that sizes recur: oneDNN compiles a kernel for each new one."""
-    step = 1 << max(size.bit_length() - 4, 0)
-    return size + -size % step
 
 
 def known_characters(words: Counter[str]) -> list[str]:

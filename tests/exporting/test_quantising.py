@@ -19,7 +19,7 @@ RUN = """
 import pathlib, sys, numpy
 from neuraltag.exported.graph import Graph
 path = pathlib.Path(sys.argv[1])
-numpy.save(path / "y.npy", Graph.read(path / "g.onnx")({"x": numpy.load(path / "x.npy")})[0])
+numpy.save(path / "y.npy", Graph.read(path / "g.onnx")({"x": numpy.load(path / "x.npy")}))
 """
 
 
@@ -46,7 +46,7 @@ def test_outliers_are_met_by_the_quickest_rounding_that_is_accurate(tmp_path, ou
     [rounding] = choose({"x": roundings(activations, WEIGHTS)}, 0.06).values()
     assert rounding.by_piece == by_piece
     save_product(WEIGHTS, rounding, tmp_path / "g.onnx")
-    [found] = Graph.read(tmp_path / "g.onnx")({"x": activations[None]})
+    found = Graph.read(tmp_path / "g.onnx")({"x": activations[None]})
     assert 1e-3 < error(found[0], activations @ WEIGHTS) < 0.05
 
 
