@@ -9,17 +9,17 @@ import gc
 import pickle
 import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import corpora
 import pycrfsuite
 from nltk.tag.tnt import TnT
+from reporting import print_table
 from timing import median_seconds
 
 import neuraltag
@@ -131,46 +131,63 @@ def first_pass(tag: Tag, test: list[neuraltag.Sentence]) -> tuple[float, float]:
     return scores.headline[1], seconds
 
 
-def whole_process(*arguments: Any) -> str:
-    command = [sys.executable, "-m", "neuraltag", *map(str, arguments)]
-    run = partial(subprocess.run, command, check=True, capture_output=True)
-    return f"{min(timed(run)[0] for _ in range(2)):.1f}"  # the first may compile kernels
+class Result(NamedTuple):
+    score: float
+    training: float  # seconds
+    first_pass: float  # words a second
+    tagging: float
 
 
-def rate(words: int, seconds: float) -> str:
-    return f"{round(words / seconds, -3):,.0f}"
+def measure(files: Data) -> dict[str, Result]:
+    test, found, passes = neuraltag.read(files.pop("test")), [], []
+    words = [sentence.words for sentence in test]
+    count = sum(map(len, words))
+    for name, system in SYSTEMS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            seconds = training_seconds(name, files, model := Path(folder, "model"))
+            score, first = first_pass(tag := system.load(model), test)
+        passes.append(partial(tag, words))
+        found.append((score, seconds, count / first))
+    later = zip(SYSTEMS, found, median_seconds(passes, 0.2), strict=True)
+    return {name: Result(*own, count / seconds) for name, own, seconds in later}
+
+
+def ratios(results: dict[str, Result]) -> dict[str, float]:
+    ours, theirs = results["neuraltag features"], [r for n, r in results.items() if "CRFs" in n]
+    return {
+        "Feature CRF training, against L-BFGS": results["CRFsuite L-BFGS"].training / ours.training,
+        "The same, against the quickest trainer": min(r.training for r in theirs) / ours.training,
+        "Feature CRF tagging": ours.tagging / max(r.tagging for r in theirs),
+        "HMM tagging, against TnT": results["neuraltag hmm"].tagging / results["NLTK TnT"].tagging,
+    }
+
+
+def cells(result: Result) -> list[str]:
+    rates = (f"{round(rate, -3):,.0f}" for rate in (result.first_pass, result.tagging))
+    return [f"{100 * result.score:.2f}", f"{result.training:.2f}", *rates]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path)
-    parser.add_argument("test", type=Path)
-    parser.add_argument("--dev", type=Path, help="left out, both sides hold out a tenth of train")
-    parser.add_argument("--systems", nargs="+", default=[*SYSTEMS], choices=SYSTEMS)
-    options = parser.parse_args()
-    data = {name: str(path.resolve()) for name in ("train", "dev") if (path := vars(options)[name])}
-
-    test, rows, passes = neuraltag.read(options.test), [], []
-    words = [sentence.words for sentence in test]
-    count = sum(map(len, words))
-    for name in options.systems:
-        with tempfile.TemporaryDirectory() as folder:
-            model, config, whole = Path(folder, "model"), Path(folder, "config.yaml"), ["", ""]
-            seconds, tag = training_seconds(name, data, model), SYSTEMS[name].load(model)
-            score, first = first_pass(tag, test)
-            if isinstance(system := SYSTEMS[name], Ours):
-                config.write_text(f"data: {data}\nmodel: {{type: {system.kind}}}\noutput: model\n")
-                whole = [
-                    whole_process("train", config, "--overwrite"),
-                    whole_process("tag", model, options.test, "--input=conll", "--format=conll"),
-                ]
-        passes.append(partial(tag, words))
-        rows.append([name, f"{100 * score:.2f}", f"{seconds:.2f}", *whole, rate(count, first)])
-
-    print("| System | Score | Training, s | `train`, s | `tag`, s |", end=" ")
-    print("First pass, words/s | Tagging, words/s |\n" + "|---" * 7 + "|")
-    for row, seconds in zip(rows, median_seconds(passes, 0.2), strict=True):
-        print("|", " | ".join([*row, rate(count, seconds)]), "|")
+    parser.add_argument("corpora", nargs="+", help=corpora.HELP)
+    results = {Path(c).name: measure(corpora.files(c)) for c in parser.parse_args().corpora}
+    columns = list(map(ratios, results.values()))
+    rows = {name: [column[name] for column in columns] for name in columns[0]}
+    print_table(
+        ["How many times as fast", *results, "Geometric mean"],
+        (
+            [name, *(f"{ratio:.1f}x" for ratio in [*row, statistics.geometric_mean(row)])]
+            for name, row in rows.items()
+        ),
+    )
+    print_table(
+        ["Corpus", "System", "Score", "Training, s", "First pass, words/s", "Tagging, words/s"],
+        (
+            ["" if place else corpus, name, *cells(result)]
+            for corpus, own in results.items()
+            for place, (name, result) in enumerate(own.items())
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -15,8 +15,9 @@ from functools import partial
 from itertools import chain, cycle, islice
 from pathlib import Path
 
-import torch
+import corpora
 from bilstm_peers import Job, Words, words_a_second
+from reporting import print_table
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 import neuraltag
@@ -71,12 +72,12 @@ def ask(peer: str, python: str, job: Job) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path)
-    parser.add_argument("test", type=Path)
+    parser.add_argument("corpus", help=corpora.HELP)
     parser.add_argument("--flair", metavar="PYTHON", help="an interpreter that has Flair")
     options = parser.parse_args()
-    sentences = neuraltag.read(options.train)
-    test = [sentence.words for sentence in neuraltag.read(options.test)]
+    files = corpora.files(options.corpus)
+    sentences = neuraltag.read(files["train"])
+    test = [sentence.words for sentence in neuraltag.read(files["test"])]
 
     tagger, training = train(sentences)
     tagger.tag([SHORT])
@@ -89,21 +90,16 @@ def main() -> None:
         for name, words in {"tagging": test, "short": [SHORT], "long": [long]}.items()
     }
 
-    print(
-        f"Threads: {torch.get_num_threads()}. Our first pass: {first_pass:,.0f} words/s.", end=" "
-    )
-    print(f"One sentence of {MAX_WORDS:,} words: {MAX_WORDS / ours.pop('long'):.2f} s.\n")
-    print(
-        f"| System | Training | Tagging | One sentence of {len(SHORT)} words |\n" + "|---" * 4 + "|"
-    )
-    print("| neuraltag |", " | ".join(f"{rate:,.0f}" for rate in ours.values()), "|")
-    job = make_job(tagger, sentences, test)
+    long_seconds, job = MAX_WORDS / ours.pop("long"), make_job(tagger, sentences, test)
+    rows = [["neuraltag", *(f"{rate:,.0f}" for rate in ours.values())]]
     pythons = {"Flair": options.flair, "spaCy": tagger.tagset.has_spans and sys.executable}
     for peer, python in pythons.items():
         if python:
             rates = ask(peer, python, job)
-            cells = [f"{rates[name]:,.0f} ({ours[name] / rates[name]:.1f}x)" for name in ours]
-            print(f"| {peer} |", " | ".join(cells), "|", flush=True)
+            rows.append([peer, *(f"{rates[n]:,.0f} ({ours[n] / rates[n]:.1f}x)" for n in ours)])
+    print_table(["System", "Training", "Tagging", f"One sentence of {len(SHORT)} words"], rows)
+    print(f"Our first pass tags {first_pass:,.0f} words a second.")
+    print(f"A sentence of {MAX_WORDS:,} words takes {long_seconds:.1f} seconds.")
 
 
 if __name__ == "__main__":

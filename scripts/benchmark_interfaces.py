@@ -12,16 +12,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from http.client import HTTPConnection
 from pathlib import Path
 
 from reporting import print_table
 
-import neuraltag
-
 COMMAND = [sys.executable, "-m", "neuraltag"]
 TEXTS_IN_A_REQUEST = 1000
-WARM = Path("warm")  # a size of its own, for the first call
+SIZES = [Path("one"), Path("corpus"), Path("ten")]  # each is a folder of inputs
+WARM = Path("warm")  # for the first call
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MODELS = {
     "HMM": "{type: hmm}",
@@ -126,12 +126,21 @@ def commands() -> Iterator[tuple[str, str, Cell]]:
             yield "", "Python", python(call)
 
 
-def write_input(size: Path, sentences: list[neuraltag.Sentence]) -> None:
-    size.mkdir()
-    neuraltag.write(sentences, size / "data.conll")
-    (size / "texts.txt").write_text("".join(" ".join(s.words) + "\n" for s in sentences))
-    for number, model in enumerate(MODELS.values()):
-        (size / f"{number}.yaml").write_text(f"data: {{train: data.conll}}\nmodel: {model}\n")
+def write_inputs(data: Path) -> list[int]:
+    """Gives the words of each size."""
+    import neuraltag
+
+    sentences = [neuraltag.Sentence(s.words, s.tags) for s in neuraltag.read(data)]
+    marked = sorted((s for s in sentences if len(set(s.tags)) > 1), key=lambda s: len(s.words))
+    warm, usual = marked[len(marked) // 2 :][:2]
+    inputs = dict(zip(SIZES, [[usual], sentences, sentences * 10], strict=True))
+    for size, own in (inputs | {WARM: [warm]}).items():
+        size.mkdir()
+        neuraltag.write(own, size / "data.conll")
+        (size / "texts.txt").write_text("".join(" ".join(s.words) + "\n" for s in own))
+        for number, model in enumerate(MODELS.values()):
+            (size / f"{number}.yaml").write_text(f"data: {{train: data.conll}}\nmodel: {model}\n")
+    return [sum(len(s.words) for s in own) for own in inputs.values()]
 
 
 def main() -> None:
@@ -139,17 +148,14 @@ def main() -> None:
     parser.add_argument("data", help="an annotated file")
     parser.add_argument("models", nargs="*", help="[NAME=]FOLDER to tag with; none: other commands")
     options, home = parser.parse_args(), Path.cwd()
-    sentences = [neuraltag.Sentence(s.words, s.tags) for s in neuraltag.read(options.data)]
-    marked = sorted((s for s in sentences if len(set(s.tags)) > 1), key=lambda s: len(s.words))
-    warm, usual = marked[len(marked) // 2 :][:2]
-    sizes = {Path("one"): [usual], Path("corpus"): sentences, Path("ten"): sentences * 10}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for size, own in (sizes | {WARM: [warm]}).items():
-            write_input(size, own)
-        words = [f"{sum(len(s.words) for s in own):,} words" for own in sizes.values()]
+        with ProcessPoolExecutor(1) as apart:  # our memory would count in each child's peak
+            words = [
+                f"{n:,} words" for n in apart.submit(write_inputs, home / options.data).result()
+            ]
         cells = tagging(options.models, home) if options.models else commands()
-        rows = ([name, interface, *map(cell, sizes)] for name, interface, cell in cells)
+        rows = ([name, interface, *map(cell, SIZES)] for name, interface, cell in cells)
         print_table(["Model" if options.models else "Job", "Through", *words], rows)
 
 

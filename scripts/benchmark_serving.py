@@ -1,7 +1,7 @@
 """Time `neuraltag serve` against `Tagger.pipe` in process, on the sentences of a data file.
 
 Each client sends one sentence, waits for its answer, and sends the next. The two sides take turns
-on the same sentences, and every answer is checked against `pipe`'s. Prints Markdown.
+on the same sentences, and every answer is checked against `pipe`'s.
 """
 
 import argparse
@@ -60,11 +60,9 @@ def compare(tagger: neuraltag.Tagger, port: int, rounds: list[list[str]], client
         differing += sum(result["tags"] != expected[i].tags for i, (_, result) in answers.items())
         waits += [seconds for seconds, _ in answers.values()]
     print(
-        "| Clients | Requests | Lost | Tags differ | Requests/s | Median wait | Words/s "
-        "| `pipe`, words/s | Ratio |\n" + "|--:" * 9 + "|\n"
-        f"| {clients} | {len(waits) + lost:,} | {lost} | {differing} | {len(waits) / served:,.0f} "
-        f"| {1000 * statistics.median(waits):.1f} ms | {words / served:,.0f} "
-        f"| {words / piped:,.0f} | {piped / served:.2f}x |"
+        f"With {clients} clients: {words / served:,.0f} words/s, which is {piped / served:.2f} "
+        f"times `pipe`, and a median wait of {1000 * statistics.median(waits):.1f} ms. Of "
+        f"{len(waits) + lost:,} requests, {lost} were lost and {differing} got other tags."
     )
 
 
@@ -76,7 +74,7 @@ def compare_alone(tagger: neuraltag.Tagger, port: int, texts: list[str]) -> None
         direct.append(time.perf_counter() - start)
     served = [seconds for seconds, _ in asyncio.run(send(port, texts, 1)).values()]
     print(
-        f"\nOne client: a median of {1000 * statistics.median(served):.1f} ms, against "
+        f"With one client: a median of {1000 * statistics.median(served):.1f} ms, against "
         f"{1000 * statistics.median(direct):.1f} ms for a call in process."
     )
 

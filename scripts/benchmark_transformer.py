@@ -7,14 +7,19 @@ Prints Markdown.
 
 import argparse
 import random
+import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
+from operator import ne
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from reporting import print_table
 from timing import median_seconds
 from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.optim.optimizer import register_optimizer_step_post_hook
@@ -130,42 +135,49 @@ def argmax(name: str, sentences: list[Sentence]) -> Iterator[list[str]]:
             yield to_iob2([model.config.id2label[best[p.start]] if p else "O" for p in pieces])
 
 
-def compare(name: str, sentences: list[Sentence], with_argmax: bool) -> None:
+def agreement(name: str, sentences: list[Sentence], with_argmax: bool) -> list[str]:
+    """The scores of the argmax, of float32 and of the default, and how far the last two differ."""
     sentences = sorted(sentences, key=lambda sentence: len(sentence.words))
-    exact = neuraltag.load(name, precision="float32")
-    runs = {"float32": exact.tag(sentences), "default": neuraltag.load(name).tag(sentences)}
-    if with_argmax:
-        runs["argmax"] = list(argmax(name, sentences))
-    print("| Tags | Score | Words that differ from float32 |\n|---|---|---|")
-    for system, found in runs.items():
-        scores, against = Scores.over(exact.tagset), Scores(has_spans=False)
-        for sentence, tags, reference in zip(sentences, found, runs["float32"], strict=True):
+    tagger = neuraltag.load(name, precision="float32")
+    exact, default = tagger.tag(sentences), neuraltag.load(name).tag(sentences)
+
+    def score(found: Iterable[list[str]]) -> str:
+        scores = Scores.over(tagger.tagset)
+        for sentence, tags in zip(sentences, found, strict=True):
             scores.add(sentence.tags, tags)
-            against.add(reference, tags)
-        print(f"| {system} | {100 * scores.headline[1]:.2f} | {1 - against.accuracy:.3%} |")
+        return f"{100 * scores.headline[1]:.2f}"
+
+    changed = statistics.mean(map(ne, chain(*exact), chain(*default)))
+    own = score(argmax(name, sentences)) if with_argmax else ""
+    return [own, score(exact), score(default), f"{changed:.3%}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=["train", "tag", "agree"])
     parser.add_argument("model", help="a Hub id or a folder")
-    parser.add_argument("data", help="an annotated file")
+    parser.add_argument(
+        "data", nargs="+", type=Path, help="an annotated file; for `agree`, several"
+    )
     parser.add_argument("--sentences", type=int, help="use a seeded sample of this size")
     parser.add_argument("--argmax", action="store_true", help="for `agree`, with a Hub classifier")
     options = parser.parse_args()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    sentences = neuraltag.read(options.data)
-    sentences = random.Random(0).sample(sentences, options.sentences or len(sentences))
-    if options.job == "agree":
-        return compare(options.model, sentences, options.argmax)
 
+    def read(path: Path) -> list[Sentence]:
+        sentences = neuraltag.read(path)
+        return random.Random(0).sample(sentences, options.sentences or len(sentences))
+
+    if options.job == "agree":
+        rows = ([p.name, *agreement(options.model, read(p), options.argmax)] for p in options.data)
+        print_table(["Data", "Its argmax", "Ours in float32", "By default", "Tags changed"], rows)
+        return
+    sentences = read(*options.data)
     seconds = (time_training if options.job == "train" else time_tagging)(options.model, sentences)
     words, ours = sum(len(sentence.words) for sentence in sentences), next(iter(seconds.values()))
-    print("| System | Words/s | neuraltag is quicker by |\n|---|---|---|")
-    for system, taken in seconds.items():
-        print(f"| {system} | {words / taken:,.0f} | {taken / ours:.1f}x |")
-    return None
+    rows = ([name, f"{words / s:,.0f}", f"{s / ours:.2f}x"] for name, s in seconds.items())
+    print_table(["System", "Words/s", "neuraltag is quicker by"], rows)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What an exported BERT-base is timed against. Each peer makes a call that tags some sentences."""
+"""What an exported BERT-base is timed against."""
 
 import json
 import sys
@@ -17,25 +17,28 @@ import transformers  # noqa: E402
 MODEL = "dslim/bert-base-NER"
 Call = Callable[[], object]
 Words = list[list[str]]
+System = Callable[[Words], Call]  # prepares a call that tags these sentences
 
 
-def pipeline(sentences: Words, batch_size: int) -> Call:
+def pipeline(batch_size: int) -> System:
     """From texts to entities."""
-    return partial(_pipeline(), [" ".join(words) for words in sentences], batch_size=batch_size)
+    return lambda sentences: partial(
+        _pipeline(), [*map(" ".join, sentences)], batch_size=batch_size
+    )
 
 
-def encoder(folder: Path, sentences: Words, batch_size: int, aim: str, precision: str) -> Call:
+def encoder(folder: Path, batch_size: int, aim: str, precision: str) -> System:
     """The int8 network alone, on batches that are already tokenised and sorted by length."""
     settings = {"PERFORMANCE_HINT": aim, "INFERENCE_PRECISION_HINT": precision}
     compiled = openvino.Core().compile_model(folder / "peer.xml", "CPU", settings)
-    queue, batches = openvino.AsyncInferQueue(compiled), _batches(sentences, batch_size)
+    queue = openvino.AsyncInferQueue(compiled)
 
-    def call() -> None:
+    def call(batches: list[dict]) -> None:
         for batch in batches:
             queue.start_async(batch)
         queue.wait_all()
 
-    return call
+    return lambda sentences: partial(call, _batches(sentences, batch_size))
 
 
 def quantise(folder: Path, sentences: Words) -> None:
@@ -62,22 +65,21 @@ def tuned(folder: Path, sentences: Words, few: Words) -> dict[str, list]:
     """Each peer's quickest settings on this machine, found once."""
     path = folder / "tuned.json"
     if not path.exists():
-        make = partial(encoder, folder, sentences)
+        make = partial(encoder, folder)
         ways = product([8], ["LATENCY", "THROUGHPUT"], ["f32", "bf16"])
-        size, *others = _quickest(make, list(ways))
+        size, *others = _quickest(make, list(ways), sentences)
         best = {
-            "encoder": _quickest(make, [(n, *others) for n in (4, size, 16, 32)]),
-            "pipeline": _quickest(partial(pipeline, few), [(1,), (4,), (32,)], warm=False),
+            "encoder": _quickest(make, [(n, *others) for n in (4, size, 16, 32)], sentences),
+            "pipeline": _quickest(pipeline, [(1,), (4,), (32,)], few),
         }
         path.write_text(json.dumps(best))
     return json.loads(path.read_text())
 
 
-def _quickest(make: Callable[..., Call], choices: list[tuple], warm: bool = True) -> tuple:
+def _quickest(make: Callable[..., System], choices: list[tuple], sentences: Words) -> tuple:
     def seconds(choice: tuple) -> float:
-        call = make(*choice)
-        if warm:
-            call()
+        call = make(*choice)(sentences)
+        call()
         start = time.perf_counter()
         call()
         elapsed = time.perf_counter() - start
