@@ -2,39 +2,73 @@
 
 import sys
 from contextlib import nullcontext
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 
 from neuraltag.errors import ModelError, first_line
 from neuraltag.manifest import MANIFEST, Manifest, is_hub_id
 
-CLASSIFIER_CONFIG = "config.json"
+TRANSFORMERS_CONFIG = "config.json"
 
 
 def find_folder(name: str | PathLike[str]) -> Path | None:
-    """The folder of one of our models, or None for a model of the transformers library.
+    """The folder of one of our models, or None for a model of the transformers library."""
+    is_remote = isinstance(name, str) and "/" in name and _is_remote(name)
+    folder = _download(str(name), [MANIFEST, TRANSFORMERS_CONFIG]) if is_remote else _local(name)
+    if not (folder / MANIFEST).is_file():
+        return None if (folder / TRANSFORMERS_CONFIG).is_file() else folder
+    if is_remote:
+        _download(str(name), Manifest.read(folder).files, revision=folder.name)
+    return folder
 
-    A slip in `runs/ner` must not fetch a stranger's model, so a name that starts with a local
-    folder is a path.
-    """
+
+def check_encoder(name: str) -> None:
+    """That transformers will find it, which takes seconds to import."""
+    folder = _download(name, [MANIFEST, TRANSFORMERS_CONFIG]) if _is_remote(name) else _local(name)
+    if (folder / MANIFEST).is_file():
+        raise ModelError(f"{name} is a trained tagger. To train it further, use model.start_from.")
+    if not (folder / TRANSFORMERS_CONFIG).is_file():
+        raise ModelError(f"{name} has no {TRANSFORMERS_CONFIG}, so it is no pretrained encoder.")
+
+
+def _is_remote(name: str) -> bool:
+    """A slip in `runs/ner` must not fetch a stranger's model, so `runs` makes it a path."""
+    owner, _, model = name.partition("/")
+    return is_hub_id(name) and not (model and Path(owner).is_dir())
+
+
+def _local(name: str | PathLike[str]) -> Path:
     folder = Path(name).expanduser()
-    if isinstance(name, str) and is_hub_id(name) and not folder.parent.is_dir():
-        folder = _download(name, [MANIFEST, CLASSIFIER_CONFIG])
-        if (folder / MANIFEST).is_file():
-            _download(name, Manifest.read(folder).files, revision=folder.name)
-    is_classifier = (folder / CLASSIFIER_CONFIG).is_file() and not (folder / MANIFEST).exists()
-    return None if is_classifier else folder
+    if folder.is_dir():
+        return folder
+    if folder.exists():
+        raise ModelError(f"{name} is a file, where a model's folder belongs.")
+    beside = [path.name for path in folder.parent.glob("*/")]
+    if f"{folder.name}.partial" in beside:
+        raise ModelError(f"{name} is still being trained, or its run stopped and needs --resume.")
+    nearest = get_close_matches(folder.name, beside, n=1)
+    advice = f"Did you mean {folder.parent / nearest[0]}?" if nearest else "Check the path."
+    raise ModelError(f"There is no folder {name}. {advice}")
 
 
 def _download(repository: str, files: list[str], revision: str | None = None) -> Path:
-    try:
-        from huggingface_hub import snapshot_download
-        from huggingface_hub.utils.tqdm import disable_progress_bars
+    import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    try:
         with nullcontext() if revision and sys.stderr.isatty() else disable_progress_bars():
-            return Path(snapshot_download(repository, revision=revision, allow_patterns=files))
+            return Path(hub.snapshot_download(repository, revision=revision, allow_patterns=files))
     except Exception as error:  # the client passes on those of its HTTP library
-        raise ModelError(
-            f"{repository} is not a folder, and could not be fetched from the Hugging Face Hub "
-            f"({first_line(error)}). Check the name, and the connection."
-        ) from error
+        cause = error.__cause__ or error
+        answer = getattr(error, "response", None) or getattr(cause, "response", None)
+        if hub.is_offline_mode():
+            reason = "is not in the Hugging Face cache. Check the name, or unset HF_HUB_OFFLINE"
+        elif answer is not None and answer.status_code in (401, 403, 404):
+            reason = (
+                "the Hugging Face Hub gives no such model. Check the name. "
+                "A private or gated model needs `hf auth login`"
+            )
+        else:
+            reason = f"the Hugging Face Hub failed ({first_line(cause)}). Check the connection"
+        raise ModelError(f"{repository} is not a folder, and {reason}.") from error

@@ -54,8 +54,9 @@ class Manifest(Section):
     def read(cls, folder: Path) -> Self:
         path = folder / MANIFEST
         if not path.is_file():
-            problem = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
-            raise ModelError(f"{folder} {problem}. Give the `output` folder of `neuraltag train`.")
+            inside = min(folder.glob(f"*/{MANIFEST}"), default=None)  # as `best` of a benchmark
+            advice = f"Did you mean {inside.parent}?" if inside else "Give the output of `train`."
+            raise ModelError(f"{folder} has no {MANIFEST}, so it is no model. {advice}")
         with damage_reported(path):
             content = json.loads(path.read_bytes())
             if (version := content["format_version"]) <= FORMAT_VERSION:

@@ -162,5 +162,5 @@ def test_a_model_of_ours_loads_by_its_hub_id(trained, tmp_path, monkeypatch):
         neuraltag.load("someone/else")
     monkeypatch.chdir(tmp_path)
     Path("someone").mkdir()
-    with pytest.raises(ModelError, match=r"is not a folder\. Give"):
+    with pytest.raises(ModelError, match=r"There is no folder"):
         neuraltag.load("someone/tagger")

@@ -3,11 +3,11 @@ from typing import Annotated
 import typer
 
 from neuraltag.cli.display import printable
-from neuraltag.cli.options import ModelFolder
+from neuraltag.cli.options import Model
 
 
 def inspect(
-    model: ModelFolder,
+    model: Model,
     tag: Annotated[str, typer.Argument(help="One of the model's tags.", show_default=False)],
     top: Annotated[int, typer.Option(min=1, help="How many of each to list.")] = 10,
 ) -> None:

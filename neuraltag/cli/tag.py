@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 
 from neuraltag.cli.display import highlight, printable
-from neuraltag.cli.options import Device, Encoding
+from neuraltag.cli.options import Device, Encoding, Model
 from neuraltag.data.json_records import json_line
 from neuraltag.errors import ConfigError, DataError
 from neuraltag.sentence import Sentence
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def tag(
-    model: Annotated[str, typer.Argument(help="A model folder, or a Hub id.", show_default=False)],
+    model: Model,
     file: Annotated[
         Path | None, typer.Argument(help="The input; - or nothing for stdin.", show_default=False)
     ] = None,
@@ -57,6 +57,8 @@ def tag(
 
     if text is not None and file is not None:
         raise DataError("Give a file or --text, not both.")
+    if file and " " in str(file) and not os.path.exists(file):  # noqa: PTH110, for a long one
+        raise DataError(f"There is no file {str(file)!r:.80}. To tag it as text, put --text first.")
     if (probabilities or n_best) and format not in (None, "jsonl"):
         raise ConfigError(f"--format {format} cannot hold probabilities or n-best. Use jsonl.")
     if not 0 <= min_probability <= 1:

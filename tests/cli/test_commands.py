@@ -180,7 +180,7 @@ def test_a_mistake_exits_2_with_one_message(run, model, config, write):
         (["train", "none.yaml"], "none.yaml"),
         (["train", config, "epochs"], "not an override"),
         (["train", config, "data.dev=none.conll"], "none.conll"),
-        (["evaluate", "none", config], "none is not a folder"),
+        (["evaluate", "none", config], "There is no folder none"),
         (["evaluate", model, write("", "empty")], "no sentences"),
         (["tag", model, "a.txt", "--text", "a"], "not both"),
         (["tag", model, "--text", "a", "--device", "tpu"], "no device 'tpu'"),
