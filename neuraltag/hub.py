@@ -1,8 +1,9 @@
 """Finding a model's folder, on this machine or on the Hugging Face Hub."""
 
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from difflib import get_close_matches
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -17,9 +18,13 @@ def find_folder(name: str | PathLike[str]) -> Path | None:
     is_remote = isinstance(name, str) and "/" in name and _is_remote(name)
     folder = _download(str(name), [MANIFEST, TRANSFORMERS_CONFIG]) if is_remote else _local(name)
     if not (folder / MANIFEST).is_file():
-        return None if (folder / TRANSFORMERS_CONFIG).is_file() else folder
+        if (folder / TRANSFORMERS_CONFIG).is_file():
+            return None
+        inside = min(folder.glob(f"*/{MANIFEST}"), default=None)  # as a benchmark has its `best`
+        advice = f"Did you mean {inside.parent}?" if inside else "Give the output of `train`."
+        raise ModelError(f"{name} has no {MANIFEST}, so it is no model. {advice}")
     if is_remote:
-        _download(str(name), Manifest.read(folder).files, revision=folder.name)
+        _download(str(name), Manifest.read(folder).files, commit=folder.name)
     return folder
 
 
@@ -52,23 +57,26 @@ def _local(name: str | PathLike[str]) -> Path:
     raise ModelError(f"There is no folder {name}. {advice}")
 
 
-def _download(repository: str, files: list[str], revision: str | None = None) -> Path:
+def _download(repository: str, files: list[str], commit: str | None = None) -> Path:
+    """Where the Hub does not answer, what is in the cache will do."""
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    fetch = partial(hub.snapshot_download, repository, allow_patterns=files)
     try:
-        with nullcontext() if revision and sys.stderr.isatty() else disable_progress_bars():
-            return Path(hub.snapshot_download(repository, revision=revision, allow_patterns=files))
+        with nullcontext() if commit and sys.stderr.isatty() else disable_progress_bars():
+            # snapshot_download asks the same, but with no time limit.
+            hub.model_info(repository, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
+            return Path(fetch(revision=commit))
     except Exception as error:  # the client passes on those of its HTTP library
-        cause = error.__cause__ or error
-        answer = getattr(error, "response", None) or getattr(cause, "response", None)
+        with suppress(OSError):
+            return Path(fetch(revision=commit, local_files_only=True))
         if hub.is_offline_mode():
             reason = "is not in the Hugging Face cache. Check the name, or unset HF_HUB_OFFLINE"
-        elif answer is not None and answer.status_code in (401, 403, 404):
-            reason = (
-                "the Hugging Face Hub gives no such model. Check the name. "
-                "A private or gated model needs `hf auth login`"
-            )
+        elif isinstance(error, hub.errors.HfHubHTTPError) and error.response.status_code < 405:
+            reason = "the Hugging Face Hub gives no such model. Check the name. "
+            reason += "A private or gated model needs `hf auth login`"
         else:
-            reason = f"the Hugging Face Hub failed ({first_line(cause)}). Check the connection"
+            reason = f"the Hugging Face Hub did not give it ({first_line(error)}). "
+            reason += "Check the connection"
         raise ModelError(f"{repository} is not a folder, and {reason}.") from error

@@ -52,12 +52,7 @@ class Manifest(Section):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        path = folder / MANIFEST
-        if not path.is_file():
-            inside = min(folder.glob(f"*/{MANIFEST}"), default=None)  # as `best` of a benchmark
-            advice = f"Did you mean {inside.parent}?" if inside else "Give the output of `train`."
-            raise ModelError(f"{folder} has no {MANIFEST}, so it is no model. {advice}")
-        with damage_reported(path):
+        with damage_reported(path := folder / MANIFEST):
             content = json.loads(path.read_bytes())
             if (version := content["format_version"]) <= FORMAT_VERSION:
                 return cls.model_validate(content)

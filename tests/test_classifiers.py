@@ -158,7 +158,7 @@ def test_a_model_of_ours_loads_by_its_hub_id(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     assert neuraltag.load("someone/tagger")("Ann left Oslo") == tagger("Ann left Oslo")
-    with pytest.raises(ModelError, match="could not be fetched"):
+    with pytest.raises(ModelError, match="unset HF_HUB_OFFLINE"):
         neuraltag.load("someone/else")
     monkeypatch.chdir(tmp_path)
     Path("someone").mkdir()

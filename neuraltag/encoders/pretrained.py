@@ -65,6 +65,8 @@ def _load_config(name: str) -> Any:
     config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
     if config.is_encoder_decoder:
         raise ValueError("it is an encoder-decoder, and tagging needs an encoder")
+    if not hasattr(config, "vocab_size"):
+        raise ValueError(f"it is a {config.model_type} model, which does not read text")
     config.update({key: 0.0 for key in _ATTENTION_DROPOUTS if hasattr(config, key)})
     return config
 

@@ -189,7 +189,7 @@ def test_data_is_checked_before_the_model_is_looked_for(write, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("./none", "not a folder with a config.json"), ("no-such/encoder", "unset HF_HUB_OFFLINE")],
+    [("./none", "There is no folder ./none"), ("no-such/encoder", "unset HF_HUB_OFFLINE")],
 )
 def test_a_wrong_encoder_is_refused_before_fitting_starts(monkeypatch, name, message):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
