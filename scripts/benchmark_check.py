@@ -1,18 +1,21 @@
 """How well `neuraltag check --model` finds wrong labels that were put into a dev set on purpose.
 
-    python scripts/benchmark_check.py MODEL DEV_FILE
+    python scripts/benchmark_check.py scores DEV_FILE MODEL   # ways to rank, with one model
+    python scripts/benchmark_check.py corpora [NAME ...]      # check's way, with feature CRFs
 
 A twentieth of the entities are dropped, given another type, or made a word longer or shorter. The
-corpus's own mistakes count as false alarms, so the figures are lower bounds.
+corpus's own mistakes count as false alarms, so the figures are lower bounds. Prints Markdown.
 """
 
+import argparse
 import random
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
+from reporting import print_table
 
 import neuraltag
 from neuraltag import Sentence, Tagger
@@ -20,10 +23,13 @@ from neuraltag.audit.doubts import rank_doubts
 from neuraltag.chain.loss import path_scores
 from neuraltag.chain.posterior import Posterior
 from neuraltag.chain.scores import Array, Transitions
+from neuraltag.data.corpora import fetch
 from neuraltag.features.base import Inputs, pad, word_mask
 from neuraltag.tags import Span, find_spans
 
 SHARE, SEEDS = 0.05, 20
+CORPORA = ["ncbi-disease", "snips", "uner-chinese-gsdsimp", "wnut17"]
+FIGURES = ["Precision at 10", "Precision at k", "Average precision"]
 
 
 def corrupt(dev: Sequence[Sentence], labels: list[str], rng: random.Random) -> list[Sentence]:
@@ -46,7 +52,10 @@ def rankings(tagger: Tagger, sentences: Sequence[Sentence]) -> Iterator[tuple[st
     """For each score, the sentences from the most doubtful down."""
     places = {id(sentence): index for index, sentence in enumerate(sentences)}
     doubted = [places[id(doubt.sentence)] for doubt in rank_doubts(tagger, sentences)]
-    yield "Least likely tag (`check`)", np.array([*dict.fromkeys([*doubted, *places.values()])])
+    yield (
+        "Least likely tag, as in `check`",
+        np.array([*dict.fromkeys([*doubted, *places.values()])]),
+    )
 
     scores: dict[str, Array] = defaultdict(lambda: np.zeros(len(sentences)))
     temperature = tagger.manifest.temperature
@@ -82,24 +91,34 @@ def remembering(tagger: Tagger) -> Tagger:
     return replace(tagger, emit=emit)
 
 
-def measure(tagger: Tagger, dev: list[Sentence]) -> None:
-    figures, chances = defaultdict(list), []
+def measure(tagger: Tagger, dev: list[Sentence], ways: int | None = None) -> list[list[str]]:
+    """A row of figures for each of the first so many rankings, and then one for chance."""
+    tagger, figures, chances = remembering(tagger), defaultdict(list), []
     for seed in range(SEEDS):
         corrupted = corrupt(dev, tagger.tagset.labels, random.Random(seed))
         is_wrong = np.array([a.tags != b.tags for a, b in zip(dev, corrupted, strict=True)])
-        chances.append(is_wrong.mean())
-        for name, order in rankings(tagger, corrupted):
+        chances.append([is_wrong.mean()] * len(FIGURES))
+        for name, order in islice(rankings(tagger, corrupted), ways):
             hits = is_wrong[order]
             precision = hits.cumsum() / np.arange(1, len(hits) + 1)
             figures[name].append([precision[9], precision[hits.sum() - 1], precision[hits].mean()])
-    figures["Chance"] = [[np.mean(chances)] * 3]
-    k = np.mean(chances) * len(dev)
-    print(f"{len(dev):,} sentences, of which k = {k:.0f} are corrupted; means of {SEEDS} seeds\n")
-    print("| Score | Precision at 10 | Precision at k | Average precision |\n|---|---|---|---|")
-    for name, rows in figures.items():
-        print(f"| {name} | {' | '.join(f'{mean:.2f}' for mean in np.mean(rows, 0))} |")
+    figures["Chance"] = chances
+    return [[name, *(f"{x:.2f}" for x in np.mean(rows, 0))] for name, rows in figures.items()]
+
+
+def measure_corpus(name: str) -> list[str]:
+    tagger = neuraltag.train({"data": {"corpus": name}, "model": {"type": "features"}})
+    (_, *figures), (_, chance, *_) = measure(tagger, neuraltag.read(fetch(name, "dev")), ways=1)
+    return [f"`{name}`", *figures, chance]
 
 
 if __name__ == "__main__":
-    model, path = sys.argv[1:]
-    measure(remembering(neuraltag.load(model)), neuraltag.read(path))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=["scores", "corpora"])
+    parser.add_argument("names", nargs="*", default=CORPORA)
+    arguments = parser.parse_args()
+    if arguments.table == "scores":
+        path, model = arguments.names
+        print_table(["Score", *FIGURES], measure(neuraltag.load(model), neuraltag.read(path)))
+    else:
+        print_table(["Corpus", *FIGURES, "Chance"], map(measure_corpus, arguments.names))

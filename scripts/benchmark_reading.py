@@ -1,21 +1,21 @@
-"""Reading speed beside NLTK's CoNLL reader and the `conllu` package, and how it scales.
+"""Reading speed beside NLTK and the `conllu` package, and how it scales. Prints Markdown.
 
 python scripts/benchmark_reading.py peers
-python scripts/benchmark_reading.py scaling [FORMAT ...]
+python scripts/benchmark_reading.py scaling
 """
 
 import argparse
 import gzip
 import json
 import resource
-import shutil
 import subprocess
 import sys
 import time
-from itertools import cycle, islice
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from reporting import print_table
 from timing import median_seconds
 
 from neuraltag import read
@@ -23,19 +23,24 @@ from neuraltag.data.corpora import fetch
 from neuraltag.data.writing import write
 
 SIZES = [250_000, 2_000_000]  # words, roughly
-FORMATS = ["conll", "conllu", "csv", "jsonl", "doccano"]
+FORMATS = {
+    "conll": "CoNLL",
+    "conllu": "CoNLL-U",
+    "csv": "CSV",
+    "jsonl": "JSON Lines, tokens and tags",
+    "spans": "JSON Lines, texts and spans",
+}
 
 
 def unpacked(corpus: str, folder: Path) -> Path:
     """So that no reader is timed on gzip."""
     source = fetch(corpus, "train")
     path = folder / source.stem
-    with gzip.open(source) as packed, path.open("wb") as file:
-        shutil.copyfileobj(packed, file)
+    path.write_bytes(gzip.decompress(source.read_bytes()))
     return path
 
 
-def compare_with_peers(folder: Path) -> None:
+def beside_peers(folder: Path) -> Iterator[list[str]]:
     import conllu
     import nltk
     from nltk.corpus.reader import ConllCorpusReader
@@ -51,68 +56,67 @@ def compare_with_peers(folder: Path) -> None:
     def with_conllu(path: Path) -> list:
         return conllu.parse(path.read_text("utf-8"))
 
-    print("| Corpus | Peer | Its words/s | neuraltag's | Ratio |\n|---|---|--:|--:|--:|")
     for corpus, name, peer in [
-        ("ncbi-disease", "NLTK", with_nltk),
-        ("wikigold", "NLTK", with_nltk),
-        ("ud-english-ewt", "conllu", with_conllu),
-        ("ud-czech-cltt", "conllu", with_conllu),
+        ("ncbi-disease", "NLTK's `ConllCorpusReader`", with_nltk),
+        ("wikigold", "NLTK's `ConllCorpusReader`", with_nltk),
+        ("ud-english-ewt", "`conllu`", with_conllu),
+        ("ud-czech-cltt", "`conllu`", with_conllu),
     ]:
         path = unpacked(corpus, folder)
         words = sum(len(sentence.words) for sentence in read(path))
         theirs, ours = median_seconds([lambda f=f, p=path: f(p) for f in (peer, read)], 0.05)
-        rates = f"{words / theirs:,.0f} | {words / ours:,.0f} | {theirs / ours:.1f}"
-        print(f"| {corpus} | {name} | {rates} |", flush=True)
+        rates = (f"{round(words / seconds, -3):,.0f}" for seconds in (theirs, ours))
+        yield [f"`{corpus}`", name, *rates, f"{theirs / ours:.1f}"]
 
 
-def sample(format: str, folder: Path) -> tuple[list[str], int]:
-    """The lines of NCBI-disease's dev file in a format, and its number of words."""
+def sample(format: str, folder: Path) -> tuple[str, int]:
+    """NCBI-disease's dev file in a format, and its number of words."""
     sentences, path = read(fetch("ncbi-disease", "dev")), folder / "sample"
-    write(sentences, path, format="spans" if format == "doccano" else format)
-    lines = path.read_text("utf-8").splitlines(keepends=True)
-    if format == "doccano":
-        records = map(json.loads, lines)
-        lines = [json.dumps({"text": r["text"], "entities": r["spans"]}) + "\n" for r in records]
-    return lines, sum(len(sentence.words) for sentence in sentences)
+    write(sentences, path, format=format, overwrite=True)
+    text = path.read_text("utf-8")
+    if format == "spans":  # as doccano has them, with no tokens
+        records = map(json.loads, text.splitlines())
+        text = "".join(json.dumps({"text": r["text"], "label": r["spans"]}) + "\n" for r in records)
+    return text, sum(len(sentence.words) for sentence in sentences)
 
 
-def measure_scaling(formats: list[str], folder: Path) -> None:
-    print("| Format | Words | Seconds | µs a word | Peak bytes a word |\n|---|--:|--:|--:|--:|")
-    for format in formats:
-        lines, words = sample(format, folder)
+def scaling(folder: Path) -> Iterator[list[str]]:
+    for format, name in FORMATS.items():
+        text, words = sample(format, folder)
+        figures = []
         for size in SIZES:
-            path = folder / "data"
-            with path.open("w", encoding="utf-8") as file:
-                file.writelines(islice(cycle(lines), len(lines) * -(-size // words)))
-            print(f"| {format} ", end="", flush=True)
-            subprocess.run([sys.executable, __file__, "one", str(path)], check=True)
+            with (folder / "data").open("w", encoding="utf-8") as file:
+                file.writelines([text] * round(size / words))
+            command = [sys.executable, __file__, "one", file.name]
+            figures.append(subprocess.check_output(command, text=True).split())
+        yield [name, *(speed for speed, _ in figures), f"{figures[-1][1]} MB"]
 
 
 def measure_one(path: str) -> None:
     """In a process of its own, whose peak memory is then the reader's."""
-
-    def peak() -> int:
-        scale = 1 if sys.platform == "darwin" else 1024
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * scale
-
-    before, start = peak(), time.perf_counter()
+    start = time.perf_counter()
     words = sum(len(sentence.words) for sentence in read(path))
-    seconds, size = time.perf_counter() - start, peak() - before
-    print(f"| {words:,} | {seconds:.2f} | {1e6 * seconds / words:.2f} | {size / words:.0f} |")
+    seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"{1e6 * seconds / words:.1f} {round(megabytes, -1):,.0f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["peers", "scaling", "one"])
-    parser.add_argument("names", nargs="*", default=FORMATS)
+    parser.add_argument("file", nargs="?", help="for `one`, which `scaling` runs")
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         if arguments.what == "peers":
-            compare_with_peers(Path(folder))
+            headings = ["Corpus", "Peer", "Its words/s", "neuraltag's", "Ratio"]
+            print_table(headings, beside_peers(Path(folder)))
         elif arguments.what == "scaling":
-            measure_scaling(arguments.names, Path(folder))
+            speeds = [f"µs a word, of {size:,}" for size in SIZES]
+            print_table(
+                ["Format", *speeds, f"Peak memory for {SIZES[-1]:,}"], scaling(Path(folder))
+            )
         else:
-            measure_one(*arguments.names)
+            measure_one(arguments.file)
 
 
 if __name__ == "__main__":

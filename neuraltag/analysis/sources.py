@@ -12,7 +12,7 @@ from neuraltag.data import huggingface
 from neuraltag.data.conllu import entity_attribute
 from neuraltag.data.formats import Source
 from neuraltag.data.hints import Hinted
-from neuraltag.data.reading import check_options, examine, read_file
+from neuraltag.data.reading import check_options, examine
 from neuraltag.errors import ConfigError, DataError
 from neuraltag.sentence import Sentence
 from neuraltag.tags import are_span_tags
@@ -61,7 +61,7 @@ def read_predictions(
             usual = _where_tag_writes(Path(source), gold, options)
             own = Hinted(tag_column=usual, hints=frozenset(["tag_column"]))
         try:
-            source = _read(source, own)
+            source = examine(source, own, as_written=True).sentences
         except DataError as error:
             raise DataError(str(error).replace("tag_column", "predicted_column")) from None
     predicted = []
@@ -97,7 +97,7 @@ def read_both(
         "each line. If the gold tags are in another file, give that too."
     )
     try:
-        gold = _read(source, options)
+        gold = examine(source, options, as_written=True).sentences
     except DataError as error:
         raise DataError(f"{error} {advice}") from None
     if column not in (gold[0].columns or {}):
@@ -106,12 +106,6 @@ def read_both(
     usual = usual_spellings({tag for row in rows for tag in row})
     pairs = zip(gold, rows, strict=True)
     return gold, [replace(s, tags=[usual.get(tag, tag) for tag in row]) for s, row in pairs]
-
-
-def _read(path: Source, options: ReadOptions) -> list[Sentence]:
-    if not (sentences := read_file(path, options)):
-        raise DataError(f"{path} has no sentences.")
-    return sentences
 
 
 def _check_words(gold: Sentence, predicted: Sentence) -> None:

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any
 
 from neuraltag.audit.marking import continuations, mark
 from neuraltag.sentence import Sentence
@@ -12,12 +13,7 @@ from neuraltag.tags.partial import is_settled
 Strings = tuple[str, ...]
 Mention = tuple[Strings, Strings, int, int]  # words, their tags, the sentence, the position
 
-
-class Conflict(NamedTuple):
-    sentence: int
-    position: int
-    message: str
-    odds: float  # how much more often the phrase has its usual labels than these
+Conflict = tuple[int, int, str]  # the sentence, the position, and a message
 
 
 def find_conflicts(sentences: Sequence[Sentence], tagset: TagSet) -> list[Conflict]:
@@ -30,15 +26,15 @@ def find_conflicts(sentences: Sequence[Sentence], tagset: TagSet) -> list[Confli
         if ways[words] > 1:
             disputed[words].setdefault(tags, []).append((index, position))
 
-    conflicts = []
+    conflicts: list[tuple[float, Conflict]] = []
     for words, labellings in disputed.items():
         (usual, many), *others = sorted(labellings.items(), key=lambda item: -len(item[1]))
         example = sentences[many[0][0]].place(many[0][1])
         for tags, few in others:
             here, there = _show(words, tags, tagset), _show(words, usual, tagset)
             message = f"{here} x {len(few):,}, but {there} x {len(many):,}, as in {example}"
-            conflicts += [Conflict(*place, message, len(many) / len(few)) for place in few]
-    return sorted(conflicts, key=lambda conflict: -conflict.odds)
+            conflicts += [(len(few) / len(many), (*place, message)) for place in few]
+    return [conflict for _, conflict in sorted(conflicts, key=itemgetter(0))]
 
 
 def _phrases(sentences: Sequence[Sentence], unknown: str | None) -> Iterator[Mention]:

@@ -6,7 +6,7 @@ from neuraltag.sentence import Sentence
 
 
 def find_repeats(files: Sequence[Sequence[Sentence]]) -> Iterator[tuple[int, int, str, str]]:
-    """A repeat's file, that of the earlier copy, a place and a message.
+    """For each repeat: the index of its file, that of the earlier copy's, a place and a message.
 
     A sentence may be both a duplicate within its file, and shared with an earlier file.
     """

@@ -122,6 +122,6 @@ def _find(readings: Sequence[Reading], tagset: TagSet, model: "Tagger | None") -
         kind = "duplicate" if other == file else "shared" if other else "leaked"
         yield Note(kind, file, place, message)
     placed = [(file, s) for file, reading in enumerate(readings) for s in reading.sentences]
-    for index, position, message, _ in find_conflicts([s for _, s in placed], tagset):
+    for index, position, message in find_conflicts([s for _, s in placed], tagset):
         file, sentence = placed[index]
         yield Note("conflict", file, sentence.place(position), message)

@@ -12,10 +12,7 @@ from neuraltag.cli.reading_options import takes_reading_options
 def check(
     data: Annotated[
         list[str],
-        typer.Argument(
-            help="Annotated files. The training file is the one so named, or else the first.",
-            show_default=False,
-        ),
+        typer.Argument(help="Annotated files. That for training is so named, or else the first."),
     ],
     model: Annotated[
         str | None,

@@ -1,33 +1,25 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
+import neuraltag
 from neuraltag.cli.options import Split
 from neuraltag.cli.reading_options import takes_reading_options
-from neuraltag.errors import DataError
+from neuraltag.config.data import Format, Scheme
 
-_FORMATS = "conll, conllu, csv, tsv, json, jsonl, spans, parallel, inline or parquet"
-_SCHEMES = "iob2, io, iob1, bioes, bilou or bmes"
+_TO = f"One of {', '.join(get_args(Format))}. Left out, by OUT's suffix."
+_SCHEME = f"The scheme to write: {', '.join(get_args(Scheme))}. Left out, iob2."
 
 
 @takes_reading_options
 def convert(
-    source: Annotated[
-        str, typer.Argument(metavar="IN", help="Annotated data.", show_default=False)
-    ],
-    target: Annotated[
-        Path, typer.Argument(metavar="OUT", help="The file to write.", show_default=False)
-    ],
-    format: Annotated[
-        str | None,
-        typer.Option("--to", "--format", help=f"{_FORMATS}. Left out: by OUT's suffix."),
-    ] = None,
-    scheme: Annotated[
-        str | None, typer.Option(help=f"The scheme to write: {_SCHEMES}. Left out: iob2.")
-    ] = None,
+    source: Annotated[str, typer.Argument(metavar="IN", help="Annotated data.")],
+    target: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write.")],
+    format: Annotated[str | None, typer.Option("--to", "--format", help=_TO)] = None,
+    scheme: Annotated[str | None, typer.Option(help=_SCHEME)] = None,
     bare: Annotated[
         bool, typer.Option("--bare", help="Write only words, tags and document boundaries.")
     ] = False,
@@ -38,16 +30,10 @@ def convert(
     **options: Any,
 ) -> None:
     """Write data in another format or tag scheme, and say what that cannot hold."""
-    from neuraltag.data.parallel import find_files
-    from neuraltag.data.reading import read
-    from neuraltag.data.writing import write
-
-    for path in [] if overwrite else find_files(target) or [target]:
-        if path.is_file():
-            raise DataError(f"{path} exists. Give another name, or --overwrite.")
-    sentences = read(source, split=split, format=from_format, scheme=from_scheme, **options)
+    options |= {"format": from_format, "scheme": from_scheme}
+    sentences = neuraltag.read(source, split=split, **options)
     if bare:
         sentences = [replace(s, origin=None, columns=None, spaces=None) for s in sentences]
-    unchecked: dict[str, Any] = {"format": format, "scheme": scheme}
-    write(sentences, target, unknown_tag=options.get("unknown_tag"), **unchecked)
+    wanted: dict[str, Any] = {"format": format, "scheme": scheme, "overwrite": overwrite}
+    neuraltag.write(sentences, target, unknown_tag=options.get("unknown_tag"), **wanted)
     logging.getLogger(__name__).info("Wrote %s", target)

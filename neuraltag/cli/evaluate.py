@@ -15,11 +15,7 @@ from neuraltag.errors import ConfigError
 def evaluate(
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="MODEL DATA",
-            help="A model's folder or Hub id, and a file of gold tags.",
-            show_default=False,
-        ),
+        typer.Argument(metavar="MODEL DATA", help="A model's folder or Hub id, and the gold tags."),
     ] = None,
     predictions: Annotated[
         str | None,

@@ -14,7 +14,7 @@ _BESIDE = "Left out, it is looked for beside the training file."
 
 @takes_reading_options
 def init(
-    train_file: Annotated[Path, typer.Argument(help="The training data.", show_default=False)],
+    train_file: Annotated[Path, typer.Argument(help="The training data.")],
     dev: Annotated[Path | None, typer.Option(help=f"The dev data. {_BESIDE}")] = None,
     test: Annotated[Path | None, typer.Option(help=f"The test data. {_BESIDE}")] = None,
     model: Annotated[str | None, typer.Option(help=_TYPES)] = None,

@@ -30,9 +30,10 @@ def sentences_in(table: Table, options: ReadOptions, tagged: bool = True) -> lis
         tags = _tags_in(table, table.tag_column, options)
 
     indices, sentences = table.indices(), []
-    for document, rows, origin, spaces in table.blocks:
+    for block in table.blocks:
+        document, rows, origin = block.document, block.rows, block.origin
         own, columns = words[rows], Columns(table, rows, indices)
-        spaces = spaces or spaces_of(own, origin)
+        spaces = block.spaces or spaces_of(own, origin)
         sentences.append(Sentence.unchecked(own, tags[rows], document, origin, columns, spaces))
     link_documents(sentences)
     return sentences

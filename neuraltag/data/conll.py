@@ -48,7 +48,7 @@ class Parser:
         self.markup: list[str] = []  # since the last sentence
 
     def parse(self, text: str) -> Table:
-        """The next lines, which end with a sentence. Each is accounted for, or is an error."""
+        """The table of the next lines, which must end where a sentence does."""
         runs: list[str] = []  # of rows
         blocks: list[Block] = []
         numbers: Sequence[int] = ()  # of the lines with this sentence's words
@@ -176,7 +176,7 @@ def _extended(numbers: Sequence[int], more: Sequence[int]) -> Sequence[int]:
 
 
 def _cells(runs: list[str], width: int) -> Callable[[int], list[str]]:
-    """What gives the cells of a column, when they are wanted."""
+    """A function from a column's index to its cells, so that only wanted ones are split."""
     if width > 4:
         return partial(_cells_of_wide_rows, runs)
 

@@ -26,21 +26,21 @@ def is_attribute(tag_column: int | str | None) -> bool:
 
 
 def entity_attribute(tag_column: int | str | None) -> str | None:
-    """Where the span tags go that were learnt from `tag_column`, unless that is a column here."""
+    """The attribute for span tags that were learnt from `tag_column`; None if it is a column."""
     if str(tag_column).lower() in CONLLU_COLUMNS:
         return None
     return str(tag_column) if is_attribute(tag_column) else "misc.NER"
 
 
 def with_attribute(misc: str, column: str, value: str | None) -> str:
-    """With None, without the attribute."""
+    """A cell of MISC with the attribute set to the value or, given None, taken out."""
     start = _start(column)
     items = [item for item in misc.split("|") if item != "_" and not item.startswith(start)]
     return "|".join(items if value is None else [*items, start + value]) or "_"
 
 
 def split_off_attribute(table: Table, column: str) -> None:
-    """Move it from MISC to a column of its own, if any word has it. Others are outside spans."""
+    """Move an attribute of MISC to a column of its own. A word that lacks it is tagged O."""
     cells, misc = table.cells, table.cells(len(CONLLU_COLUMNS) - 1)
     find = re.compile(rf"(?<![^|]){re.escape(_start(column))}([^|]*)").search
     if any(found := list(map(find, misc))):

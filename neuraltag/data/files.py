@@ -3,14 +3,13 @@
 import codecs
 import gzip
 import io
-import re
 import sys
 import textwrap
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
@@ -20,8 +19,6 @@ STDIN = Path("-")
 BURST = 2**17  # bytes
 MAX_LINE = 2**28  # characters; a whole JSON export is often one line
 SAMPLE_LINES = 2000
-
-_LINE = re.compile("^.*", re.MULTILINE)
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
@@ -41,7 +38,7 @@ def read_text(path: Path, encoding: str) -> str:
 
 def first_lines(text: str) -> list[str]:
     """Enough to show a file's layout."""
-    return [line[0] for line in islice(_LINE.finditer(text.lstrip("\n")), SAMPLE_LINES)]
+    return text.lstrip("\n")[: 2**22].split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
 
 
 def _whole_lines(path: Path, encoding: str) -> Iterator[str]:
@@ -63,7 +60,7 @@ def _whole_lines(path: Path, encoding: str) -> Iterator[str]:
                 unended += text
                 if len(unended) > MAX_LINE:
                     raise DataError(
-                        f"{path}, line {number}: a line may have {MAX_LINE >> 20} MiB at most. "
+                        f"{path}, line {number}: a line may have {MAX_LINE:,} characters at most. "
                         "Is this a text file? Save a long JSON list as JSON Lines."
                     )
         if last := unended + decode(b"", final=True):

@@ -32,7 +32,7 @@ def _is_saved(path: Path) -> bool:
 
 
 def load(source: Any, options: ReadOptions) -> Any:
-    """The dataset, or the datasets by split, of a Hub id or a folder. Any other source is one."""
+    """The dataset, or the datasets by split, of a Hub id or a folder. A dataset stays as it is."""
     if not isinstance(source, str | PathLike):
         return source
     import datasets

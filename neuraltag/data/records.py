@@ -112,7 +112,7 @@ def _to_table(
 
 
 def _column_names(records: Sequence[Record], words_key: str, options: ReadOptions) -> list[str]:
-    """The fields that have a value for each word. One that mostly has them must always."""
+    """The fields with a value for each word. It is an error if only most records have that."""
     for record in records:
         if not is_column(record.values.get(words_key)):
             raise record.error(f"expected a list of words under {words_key!r}.")
@@ -141,7 +141,7 @@ def _fits(value: Any, count: int) -> bool:
 
 
 def _sentences(records: Sequence[Record], words_key: str) -> Iterator[tuple[Record, bool]]:
-    """Those with words, and whether each starts a document. A text is one, unless it names one."""
+    """The records with words, and whether each starts a document, as a text does by default."""
     last, is_marked = None, False
     for record in records:
         values = record.values

@@ -36,7 +36,7 @@ def find_layout(lines: Sequence[str], separator: str | None) -> Layout:
     for index, line in enumerate(lines[:20]):
         for mark in separators:
             may_be_header = mark in line and len(line) < 10_000 and _is_header(line.split(mark))
-            if may_be_header and _heads(lines, index, mark):
+            if may_be_header and _may_head(lines, index, mark):
                 return Layout(mark, index)
     return Layout(max(separators, key=lambda mark: sum(mark in x for x in lines[:100])), None)
 
@@ -51,7 +51,7 @@ def _is_header(cells: list[str]) -> bool:
     return is_header(cells) or (has_ids and any(is_header([*cells, x]) for x in ("word", "tag")))
 
 
-def _heads(lines: Sequence[str], index: int, mark: str) -> bool:
+def _may_head(lines: Sequence[str], index: int, mark: str) -> bool:
     """Whether the lines above could be titles, and those below are rows."""
     *above, own = (len([*filter(None, line.split(mark))]) for line in lines[: index + 1])
     below = [line for line in lines[index + 1 : index + 100] if line.strip()]

@@ -63,7 +63,8 @@ class Record(NamedTuple):
         return value or []
 
 
-class Block(NamedTuple):
+@dataclass(slots=True)
+class Block:
     """Where one sentence is."""
 
     document: int

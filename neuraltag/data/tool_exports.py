@@ -11,7 +11,7 @@ _OFFSET = re.compile(r"(\d{1,18})(\.0)?")
 
 
 def accepted(records: Sequence[Record], findings: list[Finding]) -> Iterator[Record]:
-    """Those that their annotator did not reject, each with its text and spans at the top."""
+    """The records that were not rejected, with a nested text and spans moved to the top level."""
     # Label Studio's JSON-MIN and CSV have a record for each annotation of a task.
     lasts = {str(r.values.get("id")): r for r in records if _is_flat_annotation(r)}
     for record in records:

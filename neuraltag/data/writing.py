@@ -38,6 +38,7 @@ def write(
     format: Format | None = None,
     scheme: Scheme | None = None,
     unknown_tag: str | None = None,
+    overwrite: bool = False,
 ) -> list[str]:
     """Write a file, and return and log what it could not hold.
 
@@ -50,6 +51,8 @@ def write(
     targets = parallel.find_files(path) if format == "parallel" else [path]
     if not targets or path.is_dir() or path == STDIN:
         raise DataError(f"{path} should name a file" + ("." if targets else ", ending in seq.in."))
+    if not overwrite and (taken := next(filter(Path.is_file, targets), None)):
+        raise DataError(f"{taken} exists. Give another name, or use --overwrite.")
     sentences, found, _ = survey(sentences, unknown_tag)
     if not (sentences := [sentence for sentence in sentences if sentence.words]):
         raise DataError(f"There are no sentences to write to {path}.")

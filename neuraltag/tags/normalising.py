@@ -19,15 +19,10 @@ from neuraltag.tags.spans import MAX_TAGS, UNKNOWN, find_spans, parse, spell
 from neuraltag.tags.spelling import are_meant_as_span_tags, find_slips
 
 
-class Repair(NamedTuple):
-    place: str
-    message: str
-
-
 class Survey(NamedTuple):
     sentences: list[Sentence]  # with span tags as IOB2
     scheme: Scheme | None  # as they were written; None for plain labels
-    repairs: list[Repair]  # one for each ill-formed span
+    repairs: list[tuple[str, str]]  # the place of each ill-formed span, and a message
 
 
 def normalise(sentences: Iterable[Sentence], unknown: str | None = None) -> list[Sentence]:
@@ -106,7 +101,7 @@ def _trace(sentences: Sequence[Sentence]) -> tuple[Counter[Move], NDArray[np.int
     return Counter(dict(zip(moves, counts.tolist(), strict=True))), codes.searchsorted(steps)
 
 
-def _repairs(sentence: Sentence, scheme: Scheme, marker: str) -> Iterator[Repair]:
+def _repairs(sentence: Sentence, scheme: Scheme, marker: str) -> Iterator[tuple[str, str]]:
     tags = ["O" if tag == marker else tag for tag in sentence.tags]
     right = to_scheme(tags, scheme)
     for start, end, _ in find_spans(tags):
@@ -114,7 +109,7 @@ def _repairs(sentence: Sentence, scheme: Scheme, marker: str) -> Iterator[Repair
             parts = tags, sentence.words, right
             written, words, read = (" ".join(part[start:end]) for part in parts)
             message = f"{written:.60} on {words!r:.60} is not {scheme.upper()}; read as {read:.60}."
-            yield Repair(sentence.place(start), message)
+            yield sentence.place(start), message
 
 
 def _iob2_of_second(move: Move, marker: str, i_may_open: bool) -> str:

@@ -72,6 +72,7 @@ class Shapes:
         return inside > (apart - 3) * share
 
     def _votes(self, join: str) -> tuple[int, int]:
+        """How often the shape stands inside one word, and how often it is spread over several."""
         count = self._text.count
         apart = count("\t".join(join))
         if len(join) == 2 and join[0] in "a0":

@@ -69,13 +69,15 @@ def _unit(counts: Counter[str], shapes: Shapes) -> Literal["word", "chunk", "cha
 
 
 def _lexicon(counts: Counter[str]) -> dict[str, int]:
-    """None if the data goes by character, or has only stray words in such scripts."""
+    """The words of unspaced scripts. Empty if they are all one character long, or only strays."""
     lexicon = {word: n for word, n in counts.items() if not word.isascii() and _is_unspaced(word)}
     has_words = any(len(characters(word)) > 1 for word in lexicon)
     return lexicon if has_words and 20 * len(lexicon) > len(counts) else {}
 
 
 class _Sample:
+    """Some of the training sentences. Each method finds one of the habits in them."""
+
     def __init__(self, sentences: list[Sentence]) -> None:
         self.sentences = sentences
         self.lines = [" ".join(sentence.words) for sentence in sentences]
@@ -86,7 +88,7 @@ class _Sample:
         self.last_pairs = Counter(tuple(sentence.words[-2:]) for sentence in sentences)
 
     def clitics(self) -> tuple[str, ...]:
-        """A default that is never seen goes the way of the others."""
+        """Endings that mostly stand alone. A default that is never seen goes as the others do."""
         text = straighten(self.text).lower()
         seen = {straighten(word).lower() for word, n in self.counts.items() if n > 2}
         leads = {}
@@ -157,7 +159,7 @@ class _Sample:
 
 
 def _written_as_one(sentence: Sentence) -> Iterator[tuple[str, str]]:
-    """Only those that keep their spelling: CoNLL-U has Italian `alla` as `a la`."""
+    """Neighbours with no space between them. Not `a la`, which CoNLL-U makes of Italian `alla`."""
     lines = sentence.origin.conllu_lines if sentence.origin else ()
     for a, b in compress(pairwise(sentence.words), map(not_, (sentence.spaces or [])[:])):
         if not (a.isalpha() and b.isalpha()) or _is_unspaced(a) or _is_unspaced(b):

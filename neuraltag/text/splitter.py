@@ -1,4 +1,4 @@
-"""What a tagger splits its raw text with."""
+"""The splitter of a model: its habits, and the sentences and words that they make of a text."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce

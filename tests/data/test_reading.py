@@ -320,7 +320,7 @@ def test_input_past_a_limit_is_refused(write, monkeypatch):
     with pytest.raises(DataError, match="2,000 columns"):
         read(write("a " * 2000))
     monkeypatch.setattr(files, "MAX_LINE", 2**20)
-    with pytest.raises(DataError, match="line 2: a line may have 1 MiB"):
+    with pytest.raises(DataError, match="line 2: a line may have 1,048,576"):
         read(write("a O\n" + "a" * 2**21))
 
 

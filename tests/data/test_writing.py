@@ -1,14 +1,17 @@
 import csv
 import json
 import random
+from functools import partial
 
 import pytest
 
+import neuraltag
 from neuraltag import DataError, Sentence, read
-from neuraltag.data.writing import write as write_sentences
 from neuraltag.tags import to_iob2
 from tests.data.test_reading import CONLLU
 from tests.examples import sentence
+
+write_sentences = partial(neuraltag.write, overwrite=True)
 
 TARGETS = {
     "conll": "out.conll.gz",
