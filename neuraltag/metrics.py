@@ -75,8 +75,8 @@ class Scores:
             return set(), set()
         unknown = {i for i, tag in enumerate(gold) if tag == self.unknown}
         gold = fill_unknown(gold, predicted, unknown) if unknown else gold
-        wanted = known(find_spans(gold), unknown)
-        found = wanted if gold == predicted else known(find_spans(predicted), unknown)
+        wanted = _partly_known(find_spans(gold), unknown)
+        found = wanted if gold == predicted else _partly_known(find_spans(predicted), unknown)
         for span in wanted:
             self._gold[span.label] += 1
             self._correct[span.label] += span in found
@@ -135,7 +135,7 @@ class Scores:
         return f"Scores({', '.join(f'{name}={getattr(self, name):.4f}' for name in names)})"
 
 
-def known(spans: list[Span], unknown: set[int]) -> set[Span]:
+def _partly_known(spans: list[Span], unknown: set[int]) -> set[Span]:
     """The spans that have a word outside the unknown positions."""
     return {s for s in spans if not unknown.issuperset(range(*s[:2]))} if unknown else set(spans)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -41,15 +42,10 @@ def place_words(
 class Spaces(Sequence[bool]):
     """Whether white space follows each word. Worked out on first use, since few ever ask."""
 
-    __slots__ = ("_found", "_lines", "_text", "_words")
-
     def __init__(self, words: list[str], text: str | None, conllu_lines: Sequence[str] = ()):
         self._words, self._text, self._lines = words, text, conllu_lines
-        self._found: list[bool] | None = None
 
     def __getitem__(self, index: Any) -> Any:
-        if self._found is None:
-            self._found = self._find()
         return self._found[index]
 
     def __len__(self) -> int:
@@ -58,7 +54,8 @@ class Spaces(Sequence[bool]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and self[:] == list(other)
 
-    def _find(self) -> list[bool]:
+    @cached_property
+    def _found(self) -> list[bool]:
         text = self._text
         if text is None or _marks_spaces(self._lines):
             return _from_misc(self._lines)

@@ -20,14 +20,12 @@ from neuraltag.errors import DataError
 from neuraltag.sentence import Sentence
 from neuraltag.tags import TagSet
 
-_ENCODERS = {  # by whether the text is English: a small one and a large one
-    True: ["sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"],
-    False: [
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        "FacebookAI/xlm-roberta-base",
-    ],
-}
-_ENGLISH = {"the", "and", "of", "to", "for", "with", "from", "that", "this", "you", "it", "my"}
+_ENGLISH_ENCODERS = "sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"
+_MULTILINGUAL_ENCODERS = (
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "FacebookAI/xlm-roberta-base",
+)
+_COMMON_WORDS = {"the", "and", "of", "to", "for", "with", "from", "that", "this", "you", "it", "my"}
 _ABSENT = {"dev": "a seeded tenth of train", "test": "scores are on dev"}
 
 _TRAINING = """\
@@ -72,23 +70,22 @@ logger = logging.getLogger(__name__)
 def starter_config(
     files: Mapping[str, Path | None], options: ReadOptions, model: str | None
 ) -> str:
-    """For the files of train, dev and test, and a type of model; with none, to compare them all.
+    """A config to train this type of model or, given None, to compare all types.
 
-    Its paths are absolute, so it works wherever it is saved.
+    `files` has train, dev and test. The paths are made absolute, so it works wherever it is saved.
     """
     paths = {split: _absolute(path) for split, path in files.items() if path}
+    config = model and validate(Config, {"data": paths, "model": {"type": model}}, "the options")
     train = examine(paths["train"], options, "train")
     data = "\n".join(_data(paths, train, options))
-    is_english = _seems_english(train.sentences)
-    small, large = _ENCODERS[is_english]
-    language = _comment(
-        "The text seems to be English. For another language, name an encoder for it."
-        if is_english
-        else "The text does not seem to be English, so a multilingual encoder reads it."
-    )
-    if model is None:
+    if _seems_english(train.sentences):
+        small, large = _ENGLISH_ENCODERS
+        language = _comment("The text seems to be English. If it is not, name another encoder.")
+    else:
+        small, large = _MULTILINGUAL_ENCODERS
+        language = _comment("The text does not seem to be English, so the encoder is multilingual.")
+    if not config:
         return _COMPARISON.format(data=data, language=language, small=small, large=large)
-    config = validate(Config, {"data": paths, "model": {"type": model}}, "the options")
     keys = [language, _entry("pretrained", large)] if model == "transformer" else []
     keys += _defaults(config.model, ["head", "order", "vectors"])
     training = "\n".join(_defaults(config.training, ["epochs", "seed", "device"]))
@@ -136,7 +133,7 @@ def _file(split: str, path: Path, reading: Reading) -> list[str]:
 def _seems_english(sentences: list[Sentence]) -> bool:
     """English has few accents, and a dozen of its words make up over a twentieth of any prose."""
     words = [word.lower() for sentence in sentences for word in sentence.words if word.isalpha()]
-    common, plain = sum(map(_ENGLISH.__contains__, words)), sum(map(str.isascii, words))
+    common, plain = sum(word in _COMMON_WORDS for word in words), sum(map(str.isascii, words))
     return common > 0.05 * len(words) and plain >= 0.98 * len(words)
 
 
