@@ -31,6 +31,7 @@ _SPELLINGS = {
     "(": ["-LRB-"],
     ")": ["-RRB-"],
 }
+_RANGE = re.compile(r"(\d{1,6})-(\d{1,6})\t([^\t]+)")
 _is_unspaced = regex.compile(rf"(?:{UNSPACED}\p{{M}}*+)++", regex.VERSION1).fullmatch
 _may_be_clitic = regex.compile(r"'\p{L}{1,3}|(?:-t)?-\p{L}{2,5}").fullmatch  # 's, -t-il
 
@@ -53,6 +54,7 @@ def learn(sentences: Sequence[Sentence]) -> Habits:
         capitals=20 * sum(line[:1].islower() for line in sample.lines) < len(sample.lines),
         lower_case=sample.is_lower_case(),
         spellings=sample.spellings(),
+        contractions=sample.contractions(),
         lexicon=_lexicon(counts),
     )
     # These two depend on what the other habits make of the data.
@@ -144,6 +146,14 @@ class _Sample:
                 found[character] = usual
         return found
 
+    def contractions(self) -> dict[str, str]:
+        """Those that cannot be cut into their words, unless they are more often a word."""
+        found = Counter(chain.from_iterable(map(_respelt_ranges, self.sentences)))
+        usual = {
+            word: first for (word, first), n in found.most_common()[::-1] if n > self.counts[word]
+        }
+        return dict(sorted(usual.items()))
+
     def kept_whole(self, cut: WordCutter) -> Iterator[str]:
         """Words that the rules would cut, and that the data mostly does not."""
         for word, n in self.counts.items():
@@ -156,6 +166,15 @@ class _Sample:
         """Pairs of words that are mostly written as one, such as `cannot`."""
         found = Counter(chain.from_iterable(map(_written_as_one, self.sentences)))
         return (f"{a} {b}" for (a, b), n in found.items() if n > max(1, self.counts[a + b]))
+
+
+def _respelt_ranges(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    """Of each CoNLL-U range that its words do not spell, how it is written and its first word."""
+    for line in sentence.origin.conllu_lines if sentence.origin else ():
+        if match := _RANGE.match(line):
+            words = sentence.words[int(match[1]) - 1 : int(match[2])]
+            if words and "".join(words) != match[3]:
+                yield straighten(match[3]), words[0]
 
 
 def _written_as_one(sentence: Sentence) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from neuraltag.sentence import Sentence
 from neuraltag.tagged import locate
 from neuraltag.text.habits import Habits
 from neuraltag.text.sentences import SentenceCutter
-from neuraltag.text.words import WordCutter
+from neuraltag.text.words import WordCutter, straighten
 
 MEMO_ENTRIES, MEMO_CHARACTERS = 2**16, 24
 
@@ -45,7 +45,8 @@ class Splitter(Habits):
 
     def respell(self, words: list[str]) -> list[str]:
         """The words as the training data would have written them."""
-        return list(map(self._respell, words)) if self.lower_case or self.spellings else words
+        differs = self.lower_case or self.spellings or self.contractions
+        return list(map(self._respell, words)) if differs else words
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.model_validate, (self.model_dump(),)  # less what it remembers of texts
@@ -63,6 +64,7 @@ class Splitter(Habits):
         return _Memo(self._respell_word).__getitem__
 
     def _respell_word(self, word: str) -> str:
+        word = self.contractions.get(straighten(word), word)
         word = word.lower() if self.lower_case else word
         for character, spelling in self.spellings.items():
             word = word.replace(character, spelling)
