@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
@@ -44,6 +45,17 @@ for command in (
     # Overrides take in a stray `--epochs 5`, so that the config can say how to write it.
     has_overrides = command in (train.train, benchmark.benchmark)
     app.command(context_settings={"ignore_unknown_options": has_overrides})(command)
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        print("neuraltag", metadata.version("neuraltag"))
+        raise typer.Exit
 
 
 def main() -> None:

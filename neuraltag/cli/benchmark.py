@@ -11,7 +11,6 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from neuraltag.cli.display import printable
-from neuraltag.cli.garbage import collect_less
 
 if TYPE_CHECKING:
     from neuraltag.benchmark.comparison import Comparison
@@ -31,7 +30,6 @@ def benchmark(
     """Train several models with several seeds on one corpus, and compare them."""
     from neuraltag.benchmark.config import BEST, load_benchmark
 
-    collect_less()
     settings = load_benchmark(config, overrides or ())
 
     from neuraltag.benchmark.run import copy_best, run_benchmark  # after the check: torch is slow

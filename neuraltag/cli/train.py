@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from neuraltag.cli.display import show_scores
-from neuraltag.cli.garbage import collect_less
 
 
 def train(
@@ -28,7 +27,6 @@ def train(
     from neuraltag.training.ranks import Ranks
     from neuraltag.training.run import run
 
-    collect_less()
     settings = load_config(config, overrides or ())
     outcome = run(settings, overwrite, resume)
     if Ranks.from_environment().is_first:
