@@ -1,12 +1,13 @@
 """Finding a model's folder, on this machine or on the Hugging Face Hub."""
 
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from difflib import get_close_matches
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from neuraltag.connection import ask_hub
 from neuraltag.errors import ModelError, first_line
 from neuraltag.manifest import MANIFEST, Manifest, is_hub_id
 
@@ -58,19 +59,16 @@ def _local(name: str | PathLike[str]) -> Path:
 
 
 def _download(repository: str, files: list[str], commit: str | None = None) -> Path:
-    """Where the Hub does not answer, what is in the cache will do."""
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    fetch = partial(hub.snapshot_download, repository, allow_patterns=files)
+    refusal = ask_hub(repository)
     try:
         with nullcontext() if commit and sys.stderr.isatty() else disable_progress_bars():
-            # snapshot_download asks the same, but with no time limit.
-            hub.model_info(repository, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
-            return Path(fetch(revision=commit))
-    except Exception as error:  # the client passes on those of its HTTP library
-        with suppress(OSError):
-            return Path(fetch(revision=commit, local_files_only=True))
+            fetch = partial(hub.snapshot_download, local_files_only=refusal is not None)
+            return Path(fetch(repository, revision=commit, allow_patterns=files))
+    except Exception as failure:  # the client passes on those of its HTTP library
+        error = refusal or failure
         if hub.is_offline_mode():
             reason = "is not in the Hugging Face cache. Check the name, or unset HF_HUB_OFFLINE"
         elif isinstance(error, hub.errors.HfHubHTTPError) and error.response.status_code < 405:

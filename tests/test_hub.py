@@ -1,3 +1,4 @@
+import shutil
 import socket
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
@@ -7,6 +8,7 @@ import pytest
 
 import neuraltag
 from neuraltag import ModelError
+from neuraltag.encoders.pretrained import load_pretrained
 from neuraltag.hub import check_encoder
 
 
@@ -15,9 +17,9 @@ def hub_at(monkeypatch, tmp_path):
     def point_to(port):
         api = huggingface_hub.HfApi(f"http://127.0.0.1:{port}", token=False)
         monkeypatch.setattr(huggingface_hub, "model_info", api.model_info)
+        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 0.2)
 
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 0.2)
     return point_to
 
 
@@ -49,6 +51,16 @@ def test_a_hub_that_never_answers_is_given_up_on(hub_at):
         hub_at(mute.getsockname()[1])
         with pytest.raises(ModelError, match="Check the connection"):
             neuraltag.load("someone/tagger")
+
+
+def test_a_cached_encoder_is_read_with_no_hub(hub_at, tiny_encoder, tmp_path):
+    repository, commit = tmp_path / "models--someone--encoder", "a" * 40
+    shutil.copytree(tiny_encoder(), repository / "snapshots" / commit)
+    (repository / "refs").mkdir(), (repository / "refs/main").write_text(commit)
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        hub_at(mute.getsockname()[1])
+        check_encoder("someone/encoder")
+        assert load_pretrained("someone/encoder")[0].config.hidden_size == 32
 
 
 def test_a_name_that_the_hub_lacks_is_not_blamed_on_the_connection(hub_at):

@@ -121,6 +121,11 @@ def test_unknown_gold_tags_are_not_scored(tagger):
     assert scores.overall == Matches(support=3, predicted=3, correct=2)
 
 
+def test_data_that_shares_no_label_with_the_model_is_refused(tagger):
+    with pytest.raises(DataError, match="same task"):
+        tagger.evaluate([Sentence(["in", "Oslo"], ["O", "B-CITY"])] * 100)
+
+
 def test_a_tag_that_training_never_saw_is_an_error_and_is_reported(tagger, caplog):
     scores = tagger.evaluate([sentence("Ann/B-PER left Oslo/B-CITY .")])
     assert (scores.accuracy, scores.precision, scores.recall) == (0.75, 0.5, 0.5)

@@ -29,6 +29,6 @@ def export(
     facts = run.export(model, output, int8=int8, data=data, overwrite=overwrite, **options)
     for name, value in facts.items():
         if isinstance(value, float):
-            value = f"{value:.1e}" if name == "largest_difference" else f"{100 * value:.2f}"
+            value = f"{value:.1e}" if name == "largest_change_in_a_score" else f"{100 * value:.2f}"
         print(f"{name.replace('_', ' ')}: {value}")
     logging.getLogger(__name__).info("Saved the exported model in %s", output)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from neuraltag.config.faults import explain, nearest_key
 from neuraltag.config.schema import Config
 from neuraltag.config.yaml_file import MAX_DEPTH, read_yaml
-from neuraltag.errors import ConfigError
+from neuraltag.errors import ConfigError, suggest
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -38,6 +38,7 @@ def read_values(
         key, equals, text = override.partition("=")
         if not equals or key.count(".") >= MAX_DEPTH:
             raise ConfigError(f"{override!r} is not an override. Write it like training.epochs=5.")
+        _refuse_unknown_model(values, key)
         values = _with_value(values, key, None if text in ("", "null") else text)
     if not isinstance(source, Mapping) and values.get("output") is None:
         values["output"] = Path(source).parent / "runs" / Path(source).stem
@@ -61,6 +62,14 @@ def _refuse_options(schema: type[BaseModel], arguments: list[str]) -> None:
             key = nearest_key(schema, option.lstrip("-").replace("-", "_").rpartition(".")[2])
             advice = f"Write {key.path}={value or following}." if key else "See --help."
             raise ConfigError(f"There is no option {option}. {advice}")
+
+
+def _refuse_unknown_model(values: Mapping[str, Any], key: str) -> None:
+    """A new entry of a benchmark starts with `models.NAME.model`."""
+    match key.split("."), values.get("models"):
+        case ["models", name, *rest], {**models} if name not in models and rest[:1] != ["model"]:
+            advice = suggest(name, map(str, models))
+            raise ConfigError(f"{key}: the config has no model {name!r}. {advice}")
 
 
 def _with_value(values: Any, key: str, value: str | None) -> dict[str, Any]:

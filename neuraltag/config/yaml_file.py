@@ -75,11 +75,15 @@ class _Loader(yaml.SafeLoader):
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    is_named_so = path.suffix.lower() in (".yaml", ".yml")
+    hint = "" if is_named_so else " If it is data, `neuraltag init` prints a config for it."
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
-            raise ConfigError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit. Is it a config?")
+            raise ConfigError(
+                f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a config.{hint}"
+            )
         values = _Loader(content, path.parent).get_single_data()
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
@@ -89,12 +93,12 @@ def read_yaml(path: Path) -> dict[str, Any]:
         has_odd_space = b"\t" in near or "\xa0".encode() in near
         advice = " Replace tabs and no-break spaces with spaces." * has_odd_space
         raise ConfigError(
-            f"{path}, line {line}: not valid YAML: {error.problem}.{advice}"
+            f"{path}, line {line}: not valid YAML: {error.problem}.{advice}{hint}"
         ) from None
     except yaml.YAMLError:
-        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.{hint}") from None
     except (ValueError, LookupError, AttributeError, TypeError):  # from PyYAML's conversions
         raise ConfigError(f"{path}: a value does not fit the !!type before it.") from None
     if not isinstance(values, dict):
-        raise ConfigError(f"{path} is not a config: it should have the sections data and model.")
+        raise ConfigError(f"{path} is not a config, with the sections data and model.{hint}")
     return values

@@ -1,8 +1,9 @@
 """Getting a network and its tokenizer out of transformers, without running any code of theirs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, cast
 
 import torch
@@ -10,7 +11,10 @@ import transformers
 from torch import nn
 from transformers.initialization import no_init_weights
 
+from neuraltag.connection import ask_hub
 from neuraltag.errors import ModelError, first_line
+
+Fetch = Callable[..., Any]
 
 # Dropping attention weights forgoes the fused attention kernel, and does not help tagging.
 _ATTENTION_DROPOUTS = ["attention_probs_dropout_prob", "attention_dropout"]
@@ -22,10 +26,10 @@ def load_pretrained(name: str, layers: int | None = None) -> tuple[Any, Any]:
         f"model.pretrained: cannot load {name!r}",
         "Give the id of an encoder on the Hugging Face Hub, or its folder.",
     ):
-        config = _load_config(name)
+        config = _load_config(fetch := _fetcher(name))
         if layers:
             _keep_layers(config, layers)
-        return _load(transformers.AutoModel, name, config)
+        return _load(transformers.AutoModel, fetch, config)
 
 
 def load_classifier(name: str) -> tuple[Any, Any, nn.Linear]:
@@ -33,10 +37,10 @@ def load_classifier(name: str) -> tuple[Any, Any, nn.Linear]:
     with _explained(
         f"Cannot tag with {name!r}", "To train an encoder, name it as model.pretrained in a config."
     ):
-        config = _load_config(name)
+        config = _load_config(fetch := _fetcher(name))
         if not all("ForTokenClassification" in kind for kind in config.architectures or []):
             raise ValueError(f"it is a {config.architectures[0]}, and not a token classifier")
-        network, tokenizer = _load(transformers.AutoModelForTokenClassification, name, config)
+        network, tokenizer = _load(transformers.AutoModelForTokenClassification, fetch, config)
         return network, tokenizer, _take_last_layer(network)
 
 
@@ -61,8 +65,16 @@ def build(description: bytes) -> Any:
     return _without_pooler(network)
 
 
-def _load_config(name: str) -> Any:
-    config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+def _fetcher(name: str) -> Fetch:
+    """Calls the `from_pretrained` of a class. With no answer from the Hub, the cache will do."""
+    is_local = Path(name).is_dir() or ask_hub(name) is not None
+    return lambda kind, **options: kind.from_pretrained(
+        name, trust_remote_code=False, local_files_only=is_local, **options
+    )
+
+
+def _load_config(fetch: Fetch) -> Any:
+    config = fetch(transformers.AutoConfig)
     if config.is_encoder_decoder:
         raise ValueError("it is an encoder-decoder, and tagging needs an encoder")
     if not hasattr(config, "vocab_size"):
@@ -71,13 +83,11 @@ def _load_config(name: str) -> Any:
     return config
 
 
-def _load(kind: Any, name: str, config: Any) -> tuple[Any, Any]:
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+def _load(kind: Any, fetch: Fetch, config: Any) -> tuple[Any, Any]:
+    tokenizer = fetch(transformers.AutoTokenizer)
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ValueError("it has no tokenizer that the tokenizers library can run")
-    network, report = kind.from_pretrained(
-        name, config=config, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
-    )
+    network, report = fetch(kind, config=config, dtype=torch.float32, output_loading_info=True)
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise ValueError(f"it lacks {len(missing)} weights, such as {missing[0]}")
     for parameter in network.parameters():

@@ -39,7 +39,7 @@ def write_checked(
     logger.info("Writing the model as ONNX")
     graphs = trace(model, made_up(source.featurizer, EXAMPLE))
     exact = _write(graphs, source, folder)
-    facts: Facts = {"precision": "float32", "largest_difference": check_same(source, exact)}
+    facts: Facts = {"precision": "float32", "largest_change_in_a_score": check_same(source, exact)}
     if not int8:
         return facts | (Judge(source, gold).compare(exact).facts if gold else {})
 

@@ -1,5 +1,6 @@
 """A task's tags as numbers, for the models."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import NamedTuple, Self
@@ -14,6 +15,8 @@ from neuraltag.tags.spans import UNKNOWN, are_span_tags, parse, span_labels, spe
 from neuraltag.tags.spelling import respell_labels
 
 IGNORE = -100  # the tag id of a position that is left out, as in torch and transformers
+
+MANY_TAGS = 100  # so many in a file, with none that a model knows, are no chance
 
 
 class Moves(NamedTuple):
@@ -81,16 +84,19 @@ class TagSet:
         return not self.has_spans or begins <= self.ids.keys() <= {"O", *begins, *insides}
 
     def check_comparable(self, sentences: Sequence[Sentence]) -> None:
-        """Refuse gold tags of another kind than these: they come from the wrong column."""
-        gold = {tag for sentence in sentences for tag in sentence.tags}
-        if gold == {self.unknown}:
+        """Refuse gold tags of another task: they come from the wrong column, or the wrong file."""
+        gold = Counter(tag for sentence in sentences for tag in sentence.tags)
+        if gold.keys() == {self.unknown}:
             raise DataError(f"{sentences[0].place()}: every tag is unknown, so none can be scored.")
-        gold -= {"O", self.unknown}
-        if gold - self.ids.keys() and are_span_tags(gold | {"O"}) != self.has_spans:
-            sentence = next(s for s in sentences if gold.intersection(s.tags) - self.ids.keys())
+        del gold["O"], gold[self.unknown or "O"]
+        unseen = gold.keys() - self.ids.keys()
+        shares_none = unseen == gold.keys() and gold.total() >= MANY_TAGS
+        if unseen and (shares_none or are_span_tags({*gold, "O"}) != self.has_spans):
+            sentence = next(s for s in sentences if unseen.intersection(s.tags))
             raise DataError(
                 f"{sentence.place()}: the tags here are like {sorted(gold)[:3]}, but those of the "
-                f"training data are like {self.tags[:3]}. Is tag_column the right column?"
+                f"training data are like {self.tags[:3]}. Is this file for the same task, and is "
+                "tag_column the right column?"
             )
 
     def encode(self, tags: Iterable[str]) -> list[int]:

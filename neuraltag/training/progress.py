@@ -1,4 +1,4 @@
-"""Progress: a bar on a terminal, and for each epoch a log line and a row of metrics.csv."""
+"""Progress: a bar, or without a terminal a line now and then; and each epoch's line and CSV row."""
 
 import logging
 import time
@@ -12,6 +12,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn
 
 from neuraltag.training.module import TaggingModule
+
+FIRST_LINE, BETWEEN_LINES = 30, 300  # seconds
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +40,7 @@ class ReportProgress(Callback):
     def on_train_start(self, *_: Any) -> None:
         self._reported, self._words_before = self._module.epoch, self._words()
         self._started = time.perf_counter()
+        self._next_line = self._started + FIRST_LINE
         self._bar.start()
 
     def on_train_epoch_start(self, *_: Any) -> None:
@@ -46,6 +49,8 @@ class ReportProgress(Callback):
     def on_train_batch_end(self, *_: Any) -> None:
         epoch = self._name(self._module.epoch + 1)
         self._bar.update(self._task, completed=self._words(), description=epoch, pace=self._pace())
+        if self._bar.disable and time.perf_counter() > self._next_line:
+            self._log(f"{epoch}: {self._words() / self._total:.0%} of the run")
 
     def on_train_end(self, *_: Any) -> None:
         self._report_last_epoch()
@@ -60,7 +65,11 @@ class ReportProgress(Callback):
             with suppress(OSError):  # a full disk is reported by whatever matters more
                 history.write(self._folder)
         if epoch > self._reported:
-            logger.info("%s: %s, %s", self._name(epoch), history.summary, self._pace())
+            self._log(f"{self._name(epoch)}: {history.summary}")
+
+    def _log(self, state: str) -> None:
+        logger.info("%s, %s", state, self._pace())
+        self._next_line = time.perf_counter() + BETWEEN_LINES
 
     def _name(self, epoch: int) -> str:
         return f"Epoch {epoch}/{self._module.plan.epochs}"

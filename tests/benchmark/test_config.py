@@ -15,6 +15,13 @@ def test_each_run_gets_a_config_of_its_own(write, tmp_path):
     assert run.output == tmp_path / "runs" / "all" / "a" / "seed-7"
 
 
+def test_an_override_may_add_a_model_but_not_misspell_one(write):
+    assert [*load_benchmark(write(BASE), ["models.b.model.type=hmm"]).models] == ["a", "b"]
+    for override in ("models.aa=", "models.aa.training.epochs=2"):
+        with pytest.raises(ConfigError, match=r"no model 'aa'\. Did you mean 'a'"):
+            load_benchmark(write(BASE), [override])
+
+
 @pytest.mark.parametrize(("text", "seeds"), [("0,1", [0, 1]), ("[0, 1]", [0, 1]), ("3", [3])])
 def test_seeds_can_be_overridden(write, text, seeds):
     assert load_benchmark(write(BASE), [f"seeds={text}"]).seeds == seeds

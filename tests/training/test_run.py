@@ -143,6 +143,13 @@ def test_each_part_has_its_rate_and_all_rise_and_fall(trained):
     assert shares == pytest.approx([1 / 3, 2 / 3, *np.linspace(1, 0, 9)])
 
 
+def test_a_log_with_no_terminal_gives_the_pace_before_an_epoch_ends(caplog, monkeypatch):
+    monkeypatch.setattr("neuraltag.training.progress.FIRST_LINE", 0)
+    caplog.set_level("INFO", "neuraltag")
+    neuraltag.train(config_for(SMALL, epochs=1, batch_size=8))
+    assert caplog.text.count("% of the run") == 1
+
+
 def test_it_trains_without_dev_and_with_unseen_test_tags(caplog):
     test = [sentence("Ann/B-CAT Lee/I-CAT left")]
     config = {"data": {"train": SENTENCES[:3], "test": test}, "model": SMALL}
