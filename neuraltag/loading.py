@@ -1,6 +1,5 @@
 """From a model's folder or Hub id to a Tagger. Torch is imported only if the model needs it."""
 
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast, get_args
@@ -11,6 +10,7 @@ from neuraltag.errors import ConfigError, ModelError, suggest
 from neuraltag.features.context import Function
 from neuraltag.features.sparse import SparseFeaturizer
 from neuraltag.hub import find_folder
+from neuraltag.installing import require
 from neuraltag.manifest import Manifest
 from neuraltag.sentence import collector_paused
 from neuraltag.tagger import Tagger
@@ -86,11 +86,7 @@ def _find(name: Name) -> _Saved | None:
 
 
 def _choose_device(name: Name, device: str) -> "torch.device":
-    if not find_spec("torch"):
-        raise ModelError(
-            f"{name} needs torch, which is not installed. Give a folder that `neuraltag export` "
-            "wrote, or install everything, in a clone: pip install ."
-        )
+    require(f"{name} is not exported, so it", "torch")
     from neuraltag.model import choose_device
 
     return choose_device(device)

@@ -15,6 +15,7 @@ import numpy as np
 from neuraltag.chain.scores import Array
 from neuraltag.errors import ModelError
 from neuraltag.features.base import Inputs
+from neuraltag.installing import install_command
 
 _SETTINGS = {
     "INFERENCE_PRECISION_HINT": "f32",  # or else 16 bits, where the CPU has them
@@ -33,9 +34,8 @@ def runtime() -> Any:
     try:
         import openvino
     except ModuleNotFoundError:
-        raise ModelError(
-            "An exported model needs OpenVINO. Install it: pip install --no-deps openvino"
-        ) from None
+        command = install_command("--no-deps", "openvino")
+        raise ModelError(f"An exported model needs OpenVINO. Run: {command}") from None
     finally:
         if sys.modules[_CONVERTER] is None:
             del sys.modules[_CONVERTER]

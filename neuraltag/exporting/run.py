@@ -2,16 +2,16 @@
 
 import logging
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from neuraltag import lookup
 from neuraltag.analysis.sources import File, read_gold, reading_options
 from neuraltag.card import write_card
-from neuraltag.errors import ConfigError, ModelError
+from neuraltag.errors import ConfigError
 from neuraltag.exporting.judging import Judge
 from neuraltag.hub import find_folder
+from neuraltag.installing import require
 from neuraltag.loading import Name, open_model
 from neuraltag.manifest import Manifest
 from neuraltag.sentence import Sentence
@@ -64,8 +64,7 @@ def _copy(source: Tagger, folder: Path, gold: list[Sentence] | None) -> dict[str
 def _convert(
     name: Name, folder: Path, int8: bool, data: Data, options: dict[str, Any]
 ) -> tuple[Tagger, dict[str, Any]]:
-    if not all(map(find_spec, ["torch", "onnxscript", "openvino"])):
-        raise ModelError('Exporting needs an extra. In a clone, run: pip install ".[export]"')
+    require("Exporting", "torch", "onnxscript", "openvino")
     from neuraltag.exporting.writing import write_checked
     from neuraltag.inference import make_tagger
 

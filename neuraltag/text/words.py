@@ -15,7 +15,8 @@ _IN_URL = rf"[^\s<>\x22\u201c\u201d\u3001-\u303f\uff00-\uff65[{UNSPACED}]]"
 _DOMAINS = "com|org|net|edu|gov|info|io|co|ly|gl|me|be|tv|uk|de|fr|it|es|nl|ru"
 _BARE_HOST = rf"(?: [-a-zA-Z0-9]{{1,63}}+ \. ){{1,4}}+ (?: {_DOMAINS} ) /"
 ADDRESS = rf"""(?:
-    (?: (?i: https?:// | ftp:// | www\. ) | {_BARE_HOST} ) {_IN_URL}* [{_IN_URL}--[.,;:!?)\]}}'\u2026]]
+    (?: (?i: https?:// | ftp:// | www\. ) | {_BARE_HOST} )
+    {_IN_URL}* [{_IN_URL}--[.,;:!?)\]}}'\u2026]]
   | [a-zA-Z0-9] [-.+_a-zA-Z0-9]{{0,63}}+ @ [-a-zA-Z0-9]{{1,63}}+ (?: \.[-a-zA-Z0-9]++ )++
 )"""
 _INITIALS = r"(?: \p{Lu} | (?: \p{L}{1,2}\. ){1,6} \p{L}{1,2} )"  # J. and U.S., less the last dot

@@ -10,7 +10,7 @@ import neuraltag
 from neuraltag import ConfigError, ModelError, Sentence
 from neuraltag.data.conll import format_sentence
 from neuraltag.encoders.bilstm import BiLSTM
-from neuraltag.exporting import judging, run
+from neuraltag.exporting import judging
 from neuraltag.exporting.run import export
 from tests.cli.conftest import run as command  # noqa: F401
 from tests.examples import SENTENCES, config_for
@@ -142,8 +142,8 @@ def test_the_source_is_never_replaced_and_an_export_is_no_source(trained, export
 
 
 def test_a_missing_package_is_named_with_its_install_command(trained, monkeypatch, tmp_path):
-    monkeypatch.setattr(run, "find_spec", lambda name: name != "onnxscript")
-    with pytest.raises(ModelError, match=r'pip install "\.\[export\]"'):
+    monkeypatch.setattr("neuraltag.installing.find_spec", lambda name: name != "onnxscript")
+    with pytest.raises(ModelError, match=r"needs onnxscript\. Run: .*pip install .*onnxscript>="):
         export(trained("bilstm")[1], tmp_path / "out")
 
 
