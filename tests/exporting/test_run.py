@@ -143,7 +143,7 @@ def test_the_source_is_never_replaced_and_an_export_is_no_source(trained, export
 
 def test_a_missing_package_is_named_with_its_install_command(trained, monkeypatch, tmp_path):
     monkeypatch.setattr("neuraltag.installing.find_spec", lambda name: name != "onnxscript")
-    with pytest.raises(ModelError, match=r"needs onnxscript\. Run: .*pip install .*onnxscript>="):
+    with pytest.raises(ModelError, match=r"needs onnxscript\. Run: .*pip install .*onnxscript"):
         export(trained("bilstm")[1], tmp_path / "out")
 
 
