@@ -1,6 +1,6 @@
 # For `neuraltag benchmark`: does a BERT-CRF beat the baselines on this corpus?
 #
-# For files of your own:  data.corpus= data.train=train.conll data.test=test.conll
+# For files of your own:  neuraltag init train.conll --compare
 # To leave a model out:   models.bert-crf=
 data:
   corpus: ncbi-disease

@@ -31,6 +31,8 @@ class Result:
         by_seed = seed_scores(self.counts).tolist()
         self.score: float = mean(by_seed)
         self.spread: float | None = stdev(by_seed) if len(trials) > 1 else None
+        on_dev = [trial.dev_score for trial in trials if trial.dev_score is not None]
+        self.dev_score = mean(on_dev) if on_dev else None
         self.interval = bootstrap_interval(self.counts)
 
         in_train = span_texts(splits.train, splits.tagset)
@@ -44,7 +46,16 @@ class Result:
         self.size_bytes = median(trial.size_bytes for trial in trials)
 
     def to_dict(self) -> dict[str, Any]:
-        names = ["score", "spread", "interval", "p_value", "seen", "unseen", "per_type"]
+        names = [
+            "score",
+            "spread",
+            "interval",
+            "p_value",
+            "dev_score",
+            "seen",
+            "unseen",
+            "per_type",
+        ]
         costs = ["train_seconds", "words_per_second", "size_bytes"]
         return {name: getattr(self, name) for name in names + costs} | {
             "best_seed": self.kept.seed,

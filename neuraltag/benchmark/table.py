@@ -5,7 +5,7 @@ import re
 from neuraltag.benchmark.comparison import Comparison, Result
 from neuraltag.benchmark.statistics import ALPHA
 
-COSTS = ["Training", "Words/s", "Size"]
+DETAILS = ["Seen", "Unseen", "Training", "Words/s", "Size"]
 NO_FIGURE = "-"
 
 
@@ -20,7 +20,7 @@ def title(comparison: Comparison) -> str:
 
 def rows(comparison: Comparison) -> list[list[str]]:
     """The headings, then a row for each model."""
-    headings = ["Model", comparison.metric, "95% interval", "p", "Seen", "Unseen", *COSTS]
+    headings = ["Model", comparison.metric, "95% interval", "p", "Dev", *DETAILS]
     failed = [[name, "failed", *[NO_FIGURE] * len(headings[2:])] for name in comparison.failures]
     return [headings, *map(_row, comparison.results), *failed]
 
@@ -30,7 +30,7 @@ def notes(comparison: Comparison) -> list[str]:
     seen = "entities whose text is an entity" if comparison.has_spans else "words that are"
     lines = [
         f"{spread}The interval is a bootstrap over sentences. p is a paired test against the best "
-        f"model, with Holm's correction. Seen: {seen} in train."
+        f"model, with Holm's correction. Seen: {seen} in train. Unseen: the others."
     ]
     if comparison.split == "dev":
         lines.append("There is no test file. Dev also chose the epochs, so scores are optimistic.")
@@ -81,6 +81,7 @@ def _row(result: Result) -> list[str]:
         " ± ".join(percent(share) for share in (result.score, result.spread) if share is not None),
         " to ".join(map(percent, result.interval)),
         "best" if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}",
+        NO_FIGURE if result.dev_score is None else percent(result.dev_score),
         *(percent(part["score"]) if part else NO_FIGURE for part in (result.seen, result.unseen)),
         f"{_rounded(result.train_seconds)} s",
         _rounded(result.words_per_second),

@@ -58,7 +58,7 @@ def _show(comparison: "Comparison") -> None:
     console.width = max(console.width, MIN_WIDTH)
     console.print(printable(table.title(comparison)))
     headings, *rows = table.rows(comparison)
-    for part in slice(1, -len(table.COSTS)), slice(-len(table.COSTS), None):
+    for part in slice(1, -len(table.DETAILS)), slice(-len(table.DETAILS), None):
         figures = (Column(heading, justify="right", no_wrap=True) for heading in headings[part])
         grid = Table(Column(headings[0], overflow="fold"), *figures, box=box.SIMPLE_HEAD)
         for row in rows:

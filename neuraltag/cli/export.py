@@ -4,12 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
+from neuraltag.cli.options import Model
 from neuraltag.cli.reading_options import takes_reading_options
 
 
 @takes_reading_options
 def export(
-    model: Annotated[str, typer.Argument(help="A model's folder or Hub id.", show_default=False)],
+    model: Model,
     output: Annotated[Path, typer.Argument(help="The folder to write.", show_default=False)],
     int8: Annotated[
         bool, typer.Option("--int8", help="Quantise: smaller and, for a transformer, faster.")
@@ -31,4 +32,5 @@ def export(
         if isinstance(value, float):
             value = f"{value:.1e}" if name == "largest_change_in_a_score" else f"{100 * value:.2f}"
         print(f"{name.replace('_', ' ')}: {value}")
-    logging.getLogger(__name__).info("Saved the exported model in %s", output)
+    size = sum(path.stat().st_size for path in output.expanduser().iterdir())
+    logging.getLogger(__name__).info(f"Saved the exported model in {output} ({size / 1e6:,.1f} MB)")
