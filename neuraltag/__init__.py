@@ -7,6 +7,7 @@ from neuraltag import telemetry
 from neuraltag.errors import ConfigError, DataError, ModelError, NeuralTagError
 from neuraltag.sentence import Sentence
 from neuraltag.tagged import Entity, TaggedText, Tagging
+from neuraltag.version import __version__
 
 if TYPE_CHECKING:
     from neuraltag.analysis.comparing import analyse
@@ -32,6 +33,7 @@ __all__ = [
     "TaggedText",
     "Tagger",
     "Tagging",
+    "__version__",
     "analyse",
     "check",
     "export",

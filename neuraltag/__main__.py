@@ -3,7 +3,6 @@
 import atexit
 import gc
 import os
-import sys
 
 from neuraltag.cli import main
 
@@ -15,9 +14,7 @@ def run() -> None:
     @atexit.register  # first, so that it runs after the handlers of every library
     def leave() -> None:
         """Python would free each module's objects in turn: a fifth of a short run."""
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(status)
+        os._exit(status)  # `main` has flushed stdout, and stderr keeps no whole line back
 
     try:
         main()

@@ -25,7 +25,7 @@ def write_card(manifest: Manifest, folder: Path, needs_function: bool = False) -
         front_matter=yaml.safe_dump(_metadata(manifest, title), sort_keys=False),
         title=title,
         model=manifest.model,
-        needs_function=needs_function or getattr(manifest.model, "function", None),
+        needs_function=needs_function,
         tagset=manifest.tagset(),
         data=training.get("data", {}),
         scores=training.get("scores", {}),

@@ -15,6 +15,7 @@ from neuraltag.config.section import Section
 from neuraltag.errors import ModelError
 from neuraltag.tags import TagSet
 from neuraltag.text import Splitter
+from neuraltag.version import __version__
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
@@ -24,6 +25,8 @@ _PATHS = ["pretrained", "start_from", "teacher"]  # which only training reads
 
 class Manifest(Section):
     format_version: int = FORMAT_VERSION
+    neuraltag_version: str | None = None
+    """Which wrote the folder."""
     files: list[str] = Field(default_factory=list)
     model: ModelConfig
     tags: list[str]
@@ -43,7 +46,8 @@ class Manifest(Section):
     def write(self, folder: Path) -> None:
         """Write it last: it lists the folder's files."""
         files = sorted({MANIFEST, *(path.name for path in folder.iterdir())})
-        content: dict[str, Any] = self.model_dump(mode="json") | {"files": files}
+        content: dict[str, Any] = self.model_dump(mode="json")
+        content |= {"files": files, "neuraltag_version": __version__}
         model, lists = content["model"], content["model"].get("word_lists", {})
         paths = _PATHS + [key for key, value in self.model if isinstance(value, Path)]
         for section, keys in [(model, paths), (content["training"], _PATHS), (lists, lists)]:

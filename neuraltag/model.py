@@ -58,7 +58,8 @@ class Model(nn.Module):
         """What the chain decodes. For a MEMM it has no gradient."""
         if self.config.head != "memm":
             return scores
-        learnt = Transitions(*(weights.numpy(force=True) for weights in self.crf.parameters()))
+        own = self.crf.transitions, self.crf.start_transitions, self.crf.end_transitions
+        learnt = Transitions(*(weights.numpy(force=True) for weights in own))
         folded = memm.fold(scores.numpy(force=True), mask.numpy(force=True), learnt)
         return torch.from_numpy(folded).to(scores.device)
 

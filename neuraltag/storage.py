@@ -19,7 +19,7 @@ def save(model: Model, manifest: Manifest, folder: Path) -> None:
     try:
         model.encoder.save(folder)
         safetensors.torch.save_model(model, str(folder / WEIGHTS))
-        write_card(manifest, folder)
+        write_card(manifest, folder, model.encoder.featurizer.needs_function)
         manifest.write(folder)
         shutil.copymode(folder / MANIFEST, folder / WEIGHTS)  # safetensors makes it private
     except (OSError, safetensors.SafetensorError) as error:

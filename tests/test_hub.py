@@ -15,8 +15,8 @@ from neuraltag.hub import check_encoder
 @pytest.fixture
 def hub_at(monkeypatch, tmp_path):
     def point_to(port):
-        api = huggingface_hub.HfApi(f"http://127.0.0.1:{port}", token=False)
-        monkeypatch.setattr(huggingface_hub, "model_info", api.model_info)
+        url = f"http://127.0.0.1:{port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+        monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", url)
         monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
         monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 0.2)
 
@@ -39,6 +39,13 @@ def test_a_wrong_folder_is_told_from_the_right_one(tmp_path, monkeypatch, name, 
     with pytest.raises(ModelError) as raised:
         neuraltag.load(name)
     assert message in str(raised.value)
+
+
+def test_a_slip_beside_a_config_is_not_asked_of_the_hub(write, tmp_path):
+    (tmp_path / "runs/ner").mkdir(parents=True)
+    config = write("data: {corpus: sample}\nmodel: {type: bilstm, start_from: runs/nre}", "c.yaml")
+    with pytest.raises(ModelError, match=r"Did you mean .*runs/ner"):
+        neuraltag.train(config)
 
 
 def test_a_trained_tagger_is_no_encoder(trained):
@@ -65,8 +72,10 @@ def test_a_cached_encoder_is_read_with_no_hub(hub_at, tiny_encoder, tmp_path):
 
 def test_a_name_that_the_hub_lacks_is_not_blamed_on_the_connection(hub_at):
     class NotFound(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_error(404)
+        def do_HEAD(self):
+            self.send_response(404)
+            self.send_header("X-Error-Code", "RepoNotFound")
+            self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), NotFound) as server:
         hub_at(server.server_port)

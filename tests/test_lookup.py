@@ -11,7 +11,7 @@ from neuraltag import ModelError
 from neuraltag.features.base import word_mask
 from neuraltag.storage import restore
 from neuraltag.weights import WEIGHTS
-from tests.examples import SENTENCES
+from tests.examples import SENTENCES, config_for
 
 
 @pytest.mark.parametrize("name", ["hmm", "hmm order=2", "features", "features pairs memm"])
@@ -36,6 +36,14 @@ def test_a_table_that_does_not_fit_is_refused_by_its_name(trained, tmp_path, nam
         safetensors.numpy.save_file(others | ({key: spoil(array)} if spoil else {}), path)
         with pytest.raises(ModelError, match=key):
             neuraltag.load(path.parent)
+
+
+def test_the_order_of_keys_in_json_changes_nothing(write, tmp_path):
+    model = {"type": "features", "word_lists": {"cities": write("Oslo")}}
+    tagger = neuraltag.train(config_for(model) | {"output": tmp_path / "model"})
+    for path in (tmp_path / "model").glob("*.json"):
+        path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
+    assert neuraltag.load(tmp_path / "model")("Ann left Oslo") == tagger("Ann left Oslo")
 
 
 def test_another_models_tags_are_refused(trained, tmp_path):

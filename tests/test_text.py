@@ -103,18 +103,22 @@ def test_the_spaces_of_the_data_tell_dashes_from_hyphens_and_show_words_written_
 
 
 def test_a_contraction_that_changes_its_spelling_is_shown_as_its_first_word(write):
-    rows = ["1-2 alla", "1 a", "2 la", "3-4 dirlo", "3 dir", "4 lo"]
-    block = "".join("\t".join([*row.split(), "_", "X", *"_" * 6]) + "\n" for row in rows)
-    sentences = neuraltag.read(write(f"# text = alla dirlo\n{block}\n" * 3, "it.conllu"))
+    rows = ["1-2 alla _ _", "1 a _ ADP", "2 la _ DET", "3-4 dirlo _ _", "3 dir _ VERB"]
+    rows += ["4 lo _ PRON", "5-6 aroma _ _", "5 a _ ADP", "6 Roma _ PROPN"]
+    block = "".join("\t".join([*row.split(), *"_" * 6]) + "\n" for row in rows)
+    sentences = neuraltag.read(write(f"# text = alla dirlo aroma\n{block}\n" * 3, "it.conllu"))
     splitter = Splitter.fit(sentences)
     assert shown("ala alla dirlo", splitter) == "ala alla dir lo"
-    assert splitter.respell(["ala", "alla", "dir"]) == ["ala", "a", "dir"]
+    assert splitter.respell(["Alla", "alla", "Alla", "aroma"]) == ["A", "a", "Alla", "aroma"]
+    assert splitter.respell(["Alla", "Rossi"]) == ["Alla", "Rossi"]
     assert not Splitter.fit([*sentences, Sentence(["alla"] * 4)]).contractions
 
 
 def test_a_link_with_no_scheme_stays_whole_and_a_unit_does_not():
-    text = "pic.twitter.com/xY1, (bit.ly/1a-b) 5 mg.kg/day"
-    assert shown(text, Splitter()) == "pic.twitter.com/xY1 , ( bit.ly/1a-b ) 5 mg.kg / day"
+    text = "pic.twitter.com/xY1, (bit.ly/1a-b) 5 mg.kg/day Ask.com/Bing"
+    assert shown(text, Splitter()) == (
+        "pic.twitter.com/xY1 , ( bit.ly/1a-b ) 5 mg.kg / day Ask.com / Bing"
+    )
 
 
 def test_words_are_respelt_as_the_data_has_them():

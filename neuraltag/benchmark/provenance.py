@@ -14,6 +14,7 @@ from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits
 from neuraltag.training.fingerprint import describe_settings, digest
 from neuraltag.training.fitting import describe_splits
+from neuraltag.version import __version__
 
 PACKAGES = ["neuraltag", "numba", "numpy", "pytorch-lightning", "torch", "transformers"]
 
@@ -22,7 +23,7 @@ def fingerprint(config: Config, data: dict[str, Any]) -> str:
     """Equal for two runs that would train the same model, but for their seeds and files' names."""
     settings = describe_settings(config) | {"training.seed": None}
     content = {name: {k: v for k, v in data[name].items() if k != "source"} for name in data}
-    return digest([settings, content, version("neuraltag")])
+    return digest([settings, content, __version__])
 
 
 def describe_data(config: DataConfig, splits: Splits) -> dict[str, dict[str, Any]]:

@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
     kills forked children. `fastmath` is off because it assumes that there are no infinities.
     """
     compiled = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # no cache folder is writable
+    with suppress(RuntimeError, AttributeError):  # no folder is writable, or NUMBA_DISABLE_JIT
         compiled.enable_caching()
         # Numba looks for changes only in the kernel's own file, and its cache outlives an upgrade.
         index = compiled._cache._cache_file

@@ -22,6 +22,7 @@ from neuraltag.cli import (
 from neuraltag.cli.display import StderrHandler, printable
 from neuraltag.errors import NeuralTagError
 from neuraltag.installing import command_for
+from neuraltag.version import __version__
 
 app = typer.Typer(
     help="Train sequence taggers, score them, and tag text.",
@@ -52,9 +53,7 @@ def options(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     if version:
-        from importlib import metadata
-
-        print("neuraltag", metadata.version("neuraltag"))
+        print("neuraltag", __version__)
         raise typer.Exit
 
 
@@ -63,7 +62,12 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     logger.handlers = [StderrHandler()]
     try:
-        app(prog_name="neuraltag")
+        try:
+            app(prog_name="neuraltag")
+        finally:
+            print(end="", flush=True)  # here, where a full disk is reported as others are
+    except BrokenPipeError:  # the reader has had enough
+        sys.exit(1)
     except (NeuralTagError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

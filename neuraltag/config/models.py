@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from neuraltag.config import templates
-from neuraltag.config.section import Column, File, FolderOrHubId, Section, Share
+from neuraltag.config.section import Column, File, FolderOrHubId, Section, Share, TaggerName
 from neuraltag.errors import suggest
 
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -147,7 +147,7 @@ class FeaturesConfig(TrainableConfig):
 class NeuralConfig(TrainableConfig):
     title: ClassVar[str] = "Neural tagger"
 
-    start_from: FolderOrHubId | None = None
+    start_from: TaggerName | None = None
     """A trained model of this type, by folder or Hub id, to go on from.
 
     See docs/models.md#training-further.

@@ -6,7 +6,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validat
 
 from neuraltag.config.data import DataConfig
 from neuraltag.config.models import HMMConfig, ModelConfig, NeuralConfig
-from neuraltag.config.section import File, FolderOrHubId, Precision, Section, Seed, Share
+from neuraltag.config.section import File, Precision, Section, Seed, Share, TaggerName
 
 
 class TrainingConfig(Section):
@@ -64,7 +64,7 @@ class TrainingConfig(Section):
 
     See docs/models.md#precision.
     """
-    teacher: FolderOrHubId | None = None
+    teacher: TaggerName | None = None
     """A trained model, by folder or Hub id, whose marginals are learnt beside the gold tags.
 
     See docs/models.md#distillation.

@@ -18,9 +18,15 @@ def as_path(value: Any) -> Any:
 
 
 def as_folder_or_hub_id(value: Any) -> Any:
-    if not isinstance(value, Scalar):
+    if not isinstance(value, str):
         return value
     return str(as_path(value) if value and as_path(value).is_dir() else value)
+
+
+def _as_tagger(value: Any) -> Any:
+    """`runs/ner` is a path wherever `runs` is a folder, even if it is misspelt."""
+    is_path = isinstance(value, Scalar) and value and as_path(value).parent.is_dir()
+    return str(as_path(value)) if is_path else as_folder_or_hub_id(value)
 
 
 def _column(value: Any) -> int | str:
@@ -34,6 +40,7 @@ def _column(value: Any) -> int | str:
 Column = Annotated[int | str, PlainValidator(_column)]
 File = Annotated[Path, BeforeValidator(as_path)]
 FolderOrHubId = Annotated[str, Field(min_length=1), BeforeValidator(as_folder_or_hub_id)]
+TaggerName = Annotated[str, Field(min_length=1), BeforeValidator(_as_tagger)]
 Precision = Literal["auto", "float32"]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(ge=0, lt=1)]

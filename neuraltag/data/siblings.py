@@ -12,9 +12,9 @@ _NAMES = {
 
 
 def find_siblings(train: Path, split: str) -> Iterator[Path]:
-    """The likeliest first: those named as the training file or its folder is, but for the split.
+    """Those named as the training file or its folder is, but for the split.
 
-    Then, if the folder has no other training file, any with the split in its name.
+    A looser guess might score a model on another language, or on its own training data.
     """
     if (train / "dataset_dict.json").exists():
         yield train
@@ -26,8 +26,5 @@ def find_siblings(train: Path, split: str) -> Iterator[Path]:
     start, _, end = _TRAIN.split(part.name, 1)
     twins = [f"{start}{name}{end}".lower() for name in names]
     found = [path for twin in twins for path in beside if path.name.lower() == twin]
-    if sum(bool(_TRAIN.search(path.name)) for path in beside) == 1 and part == train:
-        words = ((path, re.findall("[a-z]+", path.name.lower())) for path in beside)
-        found += [path for path, own in words if path.is_file() and set(own) & set(names)]
-    paths = (path / train.relative_to(part) for path in dict.fromkeys(found))
+    paths = (path / train.relative_to(part) for path in found)
     yield from filter(Path.exists, paths)

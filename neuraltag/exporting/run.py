@@ -47,7 +47,7 @@ def export(
             source = lookup.open_lookup(manifest, origin)
             facts = _copy(source, folder, _gold(data, source, options))
         else:
-            source, facts = _convert(model, folder, int8, data, options)
+            source, facts = _convert(origin or model, folder, int8, data, options)
         manifest = source.manifest.model_copy(update={"export": facts})
         write_card(manifest, folder, source.featurizer.needs_function)
         manifest.write(folder)

@@ -39,6 +39,9 @@ class SparseFeaturizer(Featurizer):
 
     def __post_init__(self) -> None:
         self.function: context.Function | None = None  # is never saved
+        # Keys depend on this order, so it must not be that of a JSON object.
+        in_order = sorted(self.values, key=lambda name: (not SPELLING.fullmatch(name), name))
+        self.values = {name: self.values[name] for name in in_order}
         self._vocabularies = {name: Vocabulary(values) for name, values in self.values.items()}
         self._name_ids, self._word_ids = number(self.names or []), number(self.words)
         self._lists = {name: context.WordList(lines) for name, lines in self.word_lists.items()}

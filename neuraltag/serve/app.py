@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from neuraltag.serve.lanes import Lanes
 from neuraltag.serve.questions import Refusal, read_question
 from neuraltag.serve.schema import REFUSALS, Answer, Health, Problem, Question
 from neuraltag.tagger import Tagger
+from neuraltag.version import __version__
 
 STATIC = Path(__file__).with_name("static")
 
@@ -28,7 +28,7 @@ def create_app(tagger: Tagger) -> FastAPI:
     lanes = Lanes(tagger)
     app = FastAPI(
         title="neuraltag",
-        version=version("neuraltag"),
+        version=__version__,
         lifespan=lambda _: lanes.running(),
         docs_url=None,  # these two pages load their scripts from other hosts
         redoc_url=None,

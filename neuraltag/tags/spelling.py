@@ -19,7 +19,7 @@ def resembles_span_tag(text: str) -> bool:
 
 def are_meant_as_span_tags(counts: Counter[str]) -> bool:
     """Whether tags mark spans but for slips, which must not turn them all into plain labels."""
-    if are_span_tags(counts) or _are_bare_but_for_slips(counts):
+    if are_span_tags(counts) or _are_bare_but_for_slips(counts) or _suffixed_but_for_slips(counts):
         return True
     near = sum(count for tag, count in counts.items() if _PREFIXED.match(tag))
     return near > 0 and 2 * (near + counts["O"] + counts["o"] + counts["0"]) > counts.total()
@@ -29,12 +29,22 @@ def _are_bare_but_for_slips(counts: Counter[str]) -> bool:
     return counts.keys() - _BARE_SLIPS == {"B", "I", "O"}
 
 
+def _suffixed_but_for_slips(counts: Counter[str]) -> set[str]:
+    """The slips, in a file that is otherwise written as `PER-B`, `PER-I` and `O`."""
+    roles = {tag: match["role"] for tag in counts if (match := _SUFFIXED.fullmatch(tag))}
+    slips = counts.keys() - roles.keys() - {"O", UNKNOWN}
+    are_few = sum(counts[tag] for tag in slips) < sum(counts[tag] for tag in roles)
+    return slips if "O" in counts and {"B", "I"} <= {*roles.values()} and are_few else set()
+
+
 def find_slips(counts: Counter[str]) -> dict[str, str]:
     """What is wrong with each tag that would otherwise become a class of its own."""
     if _are_bare_but_for_slips(counts):
         slips = _BARE_SLIPS & counts.keys()
         return dict.fromkeys(slips, "is not B, I or O, unlike the others here.")
     if not are_span_tags(counts):
+        if slips := _suffixed_but_for_slips(counts):
+            return dict.fromkeys(slips, "is neither O nor like PER-B, unlike the others here.")
         advice = "is not a span tag, unlike most here. Write O, or a form like B-PER or I-PER."
         return {tag: advice for tag in counts if not SPAN_TAG.fullmatch(tag)}
     labels: Counter[str] = Counter()

@@ -31,6 +31,7 @@ _SPELLINGS = {
     "(": ["-LRB-"],
     ")": ["-RRB-"],
 }
+_FUNCTION_WORDS = {"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"}  # as UPOS has them
 _RANGE = re.compile(r"(\d{1,6})-(\d{1,6})\t([^\t]+)")
 _is_unspaced = regex.compile(rf"(?:{UNSPACED}\p{{M}}*+)++", regex.VERSION1).fullmatch
 _may_be_clitic = regex.compile(r"'\p{L}{1,3}|(?:-t)?-\p{L}{2,5}").fullmatch  # 's, -t-il
@@ -148,7 +149,7 @@ class _Sample:
 
     def contractions(self) -> dict[str, str]:
         """Those that cannot be cut into their words, unless they are more often a word."""
-        found = Counter(chain.from_iterable(map(_respelt_ranges, self.sentences)))
+        found = Counter(chain.from_iterable(map(_contractions, self.sentences)))
         usual = {
             word: first for (word, first), n in found.most_common()[::-1] if n > self.counts[word]
         }
@@ -168,13 +169,19 @@ class _Sample:
         return (f"{a} {b}" for (a, b), n in found.items() if n > max(1, self.counts[a + b]))
 
 
-def _respelt_ranges(sentence: Sentence) -> Iterator[tuple[str, str]]:
-    """Of each CoNLL-U range that its words do not spell, how it is written and its first word."""
-    for line in sentence.origin.conllu_lines if sentence.origin else ():
+def _contractions(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    """Each CoNLL-U range that its words do not spell, with its first word, in lower case.
+
+    The model will not see its other words, so they must be mere function words.
+    """
+    lines = sentence.origin.conllu_lines if sentence.origin else ()
+    for place, line in enumerate(lines):
         if match := _RANGE.match(line):
-            words = sentence.words[int(match[1]) - 1 : int(match[2])]
-            if words and "".join(words) != match[3]:
-                yield straighten(match[3]), words[0]
+            count, written = int(match[2]) - int(match[1]) + 1, match[3]
+            rows = [f"{row}\t\t\t".split("\t") for row in lines[place + 1 : place + 1 + count]]
+            words, kinds = [row[1] for row in rows], {row[3] for row in rows[1:]}
+            if kinds and kinds <= _FUNCTION_WORDS and "".join(words) != written:
+                yield straighten(written).lower(), words[0].lower()
 
 
 def _written_as_one(sentence: Sentence) -> Iterator[tuple[str, str]]:

@@ -45,8 +45,14 @@ class Splitter(Habits):
 
     def respell(self, words: list[str]) -> list[str]:
         """The words as the training data would have written them."""
-        differs = self.lower_case or self.spellings or self.contractions
-        return list(map(self._respell, words)) if differs else words
+        if not (self.lower_case or self.spellings or self.contractions):
+            return words
+        shown = list(map(self._respell, words))
+        # Only a sentence's start explains a capital, and not if a name goes on, as in Al Pacino.
+        if self.contractions and len(words) > 1 and words[0].istitle() and words[1].islower():
+            first = self.contractions.get(straighten(shown[0]).lower())
+            shown[0] = first.capitalize() if first else shown[0]
+        return shown
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.model_validate, (self.model_dump(),)  # less what it remembers of texts
@@ -64,8 +70,8 @@ class Splitter(Habits):
         return _Memo(self._respell_word).__getitem__
 
     def _respell_word(self, word: str) -> str:
-        word = self.contractions.get(straighten(word), word)
         word = word.lower() if self.lower_case else word
+        word = self.contractions.get(straighten(word), word)
         for character, spelling in self.spellings.items():
             word = word.replace(character, spelling)
         return word

@@ -12,8 +12,9 @@ from neuraltag.text.segmenting import Segmenter, characters
 MOST_PIECES = 7  # that one exception may stand for
 
 _IN_URL = rf"[^\s<>\x22\u201c\u201d\u3001-\u303f\uff00-\uff65[{UNSPACED}]]"
+# A link with no scheme is in lower case, unlike the names in Booking.com/Expedia.
 _DOMAINS = "com|org|net|edu|gov|info|io|co|ly|gl|me|be|tv|uk|de|fr|it|es|nl|ru"
-_BARE_HOST = rf"(?: [-a-zA-Z0-9]{{1,63}}+ \. ){{1,4}}+ (?: {_DOMAINS} ) /"
+_BARE_HOST = rf"(?: [-a-z0-9]{{1,63}}+ \. ){{1,4}}+ (?: {_DOMAINS} ) /"
 ADDRESS = rf"""(?:
     (?: (?i: https?:// | ftp:// | www\. ) | {_BARE_HOST} )
     {_IN_URL}* [{_IN_URL}--[.,;:!?)\]}}'\u2026]]

@@ -4,9 +4,11 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
+import neuraltag
 from neuraltag.cli import tag
 from neuraltag.data.conll import format_sentence
 from tests.data.test_reading import CONLLU
@@ -219,6 +221,17 @@ def test_a_command_imports_only_what_it_needs(config, trained, arguments, unwant
     imported = {line.split("|")[-1].strip() for line in report.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & unwanted
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="for /dev/full")
+def test_buffered_output_is_written_or_its_loss_is_reported():
+    buffered = {"env": os.environ | {"PYTHONUNBUFFERED": ""}, "text": True}
+    assert neuraltag.__version__ in subprocess.check_output([*COMMAND, "--version"], **buffered)
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run(
+            [*COMMAND, "--version"], stdout=full, stderr=subprocess.PIPE, **buffered
+        )
+    assert (ended.returncode, ended.stderr) == (2, "Error: [Errno 28] No space left on device\n")
 
 
 def test_a_terminated_run_does_not_claim_success(config, tmp_path):

@@ -23,7 +23,6 @@ def init(run, write):
         ("eng.train", "eng.testa", "eng.testb"),
         ("no: #1 é-Train.txt", "no: #1 é-Valid.txt", "no: #1 é-Test.txt"),
         ("train/data.txt", "dev/data.txt", "test/data.txt"),
-        ("wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated"),
     ],
 )
 def test_dev_and_test_are_found_beside_the_training_file(init, write, train, dev, test):
@@ -33,8 +32,11 @@ def test_dev_and_test_are_found_beside_the_training_file(init, write, train, dev
     assert [data.train, data.dev, data.test] == paths
 
 
-def test_another_corpus_in_the_folder_lends_no_files(init, write):
-    paths = [write(CORPUS, name) for name in ("a-train.txt", "b-train.txt", "b-dev.txt")]
+@pytest.mark.parametrize(
+    "names", ["en_train fr_dev", "train_dev.txt dev.txt", "train.txt dev.txt.bak"]
+)
+def test_a_file_that_is_only_named_like_dev_is_not_used(init, write, names):
+    paths = [write(CORPUS, name) for name in names.split()]
     assert load_config(init(paths[0])).data.dev is None
 
 

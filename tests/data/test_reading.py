@@ -349,6 +349,11 @@ def test_an_inline_word_may_hold_the_mark_and_must_have_a_tag(write):
         read(write("of/IN " * 20 + "\ncup\n"))
 
 
+def test_a_slip_among_suffixed_tags_is_an_error_with_its_line(write):
+    with pytest.raises(DataError, match=r"line 4: .*'0'"):
+        read(write("a PER-B\nb PER-I\nc O\nd 0\n"))
+
+
 @pytest.mark.parametrize(
     "tags", ["B_PER I_PER O", "b-PER i-PER o", "PER-B PER-I O", "PER_B PER_E O"]
 )
