@@ -14,7 +14,7 @@ from neuraltag.chain.loss import path_scores
 from neuraltag.chain.scores import Array, Transitions
 from neuraltag.config.data import ReadOptions
 from neuraltag.decoding import Decoded
-from neuraltag.documents import to_document, to_tagged
+from neuraltag.documents import NO_WORDS, to_document, to_tagged
 from neuraltag.errors import ConfigError, DataError, ModelError
 from neuraltag.features.base import Featurizer, Inputs, word_mask
 from neuraltag.manifest import Manifest
@@ -159,9 +159,10 @@ class Tagger:
             taggings = batch.n_best(n_best) if n_best else repeat(())
             return zip(batch.tags, batch.spans(), shares, taggings, strict=False)
 
-        documents = [to_document(text, self.manifest.splitter) for text in texts]
+        splitter, has_spans = self.manifest.splitter, self.tagset.has_spans
+        documents = [to_document(text, splitter, has_spans) for text in texts]
         sentences = [sentence for document in documents for sentence in document.sentences]
-        answers: Iterator[Any] = iter(self._ask(sentences, question, tuple))
+        answers: Iterator[Any] = iter(self._ask(sentences, question, lambda: NO_WORDS))
         return [
             to_tagged(each, list(islice(answers, len(each.sentences))), probabilities, n_best)
             for each in documents
@@ -173,7 +174,8 @@ def _read_ahead(texts: Iterable[str | Sentence], size: int) -> Iterator[list[str
     waiting, room = [], size
     for text in texts:
         if not isinstance(text, (str, Sentence)):
-            raise DataError(f"Expected a string, not {text!r:.60}. For words, call tagger.tag.")
+            advice = "For several texts, call tagger.pipe; for words, tagger.tag."
+            raise DataError(f"Expected a string, not {text!r:.60}. {advice}")
         waiting.append(text)
         room -= 1 + (len(text) if isinstance(text, str) else len(" ".join(text.words)))
         if room <= 0:
@@ -184,4 +186,6 @@ def _read_ahead(texts: Iterable[str | Sentence], size: int) -> Iterator[list[str
 
 
 def _as_sentences(sentences: Iterable[Any]) -> list[Sentence]:
+    if isinstance(sentences, str):
+        raise DataError("Expected a list of words for each sentence. For text, call tagger(text).")
     return [s if isinstance(s, Sentence) else Sentence(s) for s in sentences]

@@ -30,7 +30,8 @@ AWKWARD = [
 @pytest.fixture
 def card(tmp_path):
     def card(model=BERT, tags=("O", "B-PER", "I-PER", "B-LOC"), training=TRAINING, **fields):
-        write_card(Manifest(model=model, tags=tags, training=training, **fields), tmp_path)
+        manifest = Manifest(model=model, tags=tags, training=training, **fields)
+        write_card(manifest, tmp_path, needs_function="function" in model)
         return ModelCard.load(tmp_path / "README.md")
 
     return card

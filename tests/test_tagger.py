@@ -12,6 +12,7 @@ from neuraltag.documents import best_together
 from neuraltag.metrics import Matches
 from neuraltag.tagged import Tagging
 from neuraltag.tags import find_spans
+from neuraltag.text import Splitter
 from tests.examples import SENTENCES, config_for, sentence
 
 
@@ -119,6 +120,21 @@ def test_unknown_gold_tags_are_not_scored(tagger):
     scores = tagger.evaluate(map(sentence, gold))
     assert (scores.words, scores.correct_words, scores.unseen_tags) == (4, 3, {})
     assert scores.overall == Matches(support=3, predicted=3, correct=2)
+
+
+def test_punctuation_that_the_data_lacks_is_kept_from_the_model():
+    spoken = [sentence for sentence in SENTENCES if "." not in sentence.words]
+    tagger = neuraltag.train(config_for({"type": "features"}, spoken))
+    options = {"probabilities": True, "n_best": 2}
+    typed = tagger('we met "Bob, Lee" in Oslo?\n\n!', **options)
+    plain = tagger("we met Bob Lee in Oslo", **options)
+    assert " ".join(typed.tags) == "O O O B-PER I-PER I-PER O O B-LOC O O"
+    assert [entity.text for entity in typed.entities] == ["Bob, Lee", "Oslo"]
+    we, met, bob, lee, within, oslo = plain.probabilities
+    assert typed.probabilities == [we, met, 1, bob, lee, lee, 1, within, oslo, 1, 1]
+    assert typed.n_best[0].tags == typed.tags
+    assert [t.probability for t in typed.n_best] == [t.probability for t in plain.n_best]
+    assert not Splitter.fit(SENTENCES).hidden
 
 
 def test_data_that_shares_no_label_with_the_model_is_refused(tagger):

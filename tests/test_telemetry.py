@@ -16,6 +16,8 @@ def test_the_hub_is_asked_for_the_model_and_told_nothing_more(first, tmp_path):
             requests.append((self.path, self.headers["user-agent"]))
             self.send_error(404)
 
+        do_HEAD = do_GET
+
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         environment = {key: value for key, value in os.environ.items() if "HF_" not in key}

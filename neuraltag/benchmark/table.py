@@ -37,7 +37,7 @@ def notes(comparison: Comparison) -> list[str]:
     if len(comparison.seeds) == 1:
         lines.append("With one seed, seed noise is not measured: others may give another order.")
     if len(comparison.seeds) == 2:
-        lines.append("Two seeds say little of seed noise, so the test is very cautious.")
+        lines.append("Two seeds say little of seed noise, so the test is very cautious. Use three.")
     return lines + [f"{name} failed: {why}" for name, why in comparison.failures.items()]
 
 

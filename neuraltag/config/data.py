@@ -79,7 +79,7 @@ class ReadOptions(Section):
     format: Format | None = None
     """The format of the files. Left out, it goes by the suffix, or else by the content."""
     separator: Annotated[str, AfterValidator(_separator)] | None = None
-    """What parts the columns: tab, space, comma, semicolon or any one character."""
+    """What separates the columns: tab, space, comma, semicolon or any one character."""
     scheme: Annotated[Scheme, BeforeValidator(_scheme)] | None = None
     """The scheme of the span tags. With `io`, a run of one plain label is a span."""
     tag_names: Annotated[list[str], BeforeValidator(_names)] | None = None

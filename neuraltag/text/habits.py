@@ -43,6 +43,8 @@ class Habits(Section):
     """What the model is shown for a character that the data writes in another way."""
     contractions: dict[str, str] = Field(default_factory=dict)
     """What it is shown for a word that the data has as several: for `alla`, the `a` of `a la`."""
+    hidden: str = ""
+    """Punctuation that the data lacks. A model that finds spans is not shown words made of it."""
     lexicon: dict[str, PositiveInt] = Field(default_factory=dict)
     """The words of unspaced scripts, with their counts. With none, those go by character."""
 

@@ -14,7 +14,7 @@ from neuraltag.text.habits import DEFAULT, Habits
 from neuraltag.text.joins import Shapes
 from neuraltag.text.scripts import UNSPACED
 from neuraltag.text.segmenting import characters
-from neuraltag.text.sentences import SentenceCutter
+from neuraltag.text.sentences import STOPS, WIDE_STOPS, SentenceCutter
 from neuraltag.text.words import WordCutter, straighten
 
 SAMPLE = 25_000  # words that are looked at closely, or up to twice as many
@@ -31,6 +31,7 @@ _SPELLINGS = {
     "(": ["-LRB-"],
     ")": ["-RRB-"],
 }
+_MARKS = f"{STOPS}{WIDE_STOPS},;:()[]'\"\u2018\u2019\u201c\u201d\xab\xbb\xa1\xbf\uff0c"
 _FUNCTION_WORDS = {"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"}  # as UPOS has them
 _RANGE = re.compile(r"(\d{1,6})-(\d{1,6})\t([^\t]+)")
 _is_unspaced = regex.compile(rf"(?:{UNSPACED}\p{{M}}*+)++", regex.VERSION1).fullmatch
@@ -56,6 +57,7 @@ def learn(sentences: Sequence[Sentence]) -> Habits:
         lower_case=sample.is_lower_case(),
         spellings=sample.spellings(),
         contractions=sample.contractions(),
+        hidden=_hidden(counts, len(filled)),
         lexicon=_lexicon(counts),
     )
     # These two depend on what the other habits make of the data.
@@ -69,6 +71,13 @@ def _unit(counts: Counter[str], shapes: Shapes) -> Literal["word", "chunk", "cha
     letters = sum(n for word, n in counts.items() if len(word) == 1 and word.isalpha())
     longer = sum(n for word, n in counts.items() if len(word) > 1 and word.isalnum())
     return "character" if letters and not longer else "chunk" if shapes.are_chunks() else "word"
+
+
+def _hidden(counts: Counter[str], sentences: int) -> str:
+    """Voice queries have no punctuation, and a model would take a full stop for part of a name."""
+    if 100 * sum(counts[stop] for stop in STOPS + WIDE_STOPS) > sentences:
+        return ""
+    return "".join(mark for mark in _MARKS if 1000 * counts[mark] < sentences)
 
 
 def _lexicon(counts: Counter[str]) -> dict[str, int]:
