@@ -77,7 +77,7 @@ class Tagger:
         if not 0 <= n_best <= MAX_N_BEST:
             raise ConfigError(f"n_best must be from 0 to {MAX_N_BEST:,}, not {n_best}.")
         for some in _read_ahead(texts, READ_AHEAD // (1 + n_best // 10)):
-            with collector_paused(self.featurizer.is_light):
+            with collector_paused():
                 results = self._tag_texts(some, probabilities, n_best)
             yield from results
 
