@@ -10,7 +10,7 @@ from neuraltag.chain.simd import LANES, filled, load_scores, prefetch, store_wit
 
 EDGE = 1  # the value of any attribute before and after a sentence; 0 is one that is not known
 NO_KEY = -1
-AHEAD = 48  # rows to fetch early: a large table of weights is mostly out of the cache
+AHEAD = np.uint64(48)  # rows to fetch early: a large table is mostly out of the cache
 
 
 class Bags(NamedTuple):
@@ -92,14 +92,20 @@ def look_up(places: Array, slots: Array, mask: Array, keys: Array, strengths: Ar
 @kernel
 def add_up(table: Array, starts: Array, ids: Array, strengths: Array) -> Array:
     """For each bag, the sum of its rows of the table, as `embedding_bag` gives it."""
-    sums = np.empty((len(starts) - 1, table.shape[1]), np.float32)
+    K, last = table.shape[1], np.uint64(len(ids) - 1)
+    sums = np.empty((len(starts) - 1, K), np.float32)
     for n in range(len(sums)):
-        for j in range(0, table.shape[1], LANES):
-            total = filled(table, 0)
-            for k in range(starts[n], starts[n + 1]):
-                prefetch(table, ids[min(k + AHEAD, len(ids) - 1)], j)
-                total = load_scores(table, ids[k], j) * strengths[k] + total
-            store_within(sums, n, j, total)
+        for j in range(0, K, 2 * LANES):  # two vectors of tags in one pass over the bag
+            low = high = filled(table, 0)
+            for k in range(np.uint64(starts[n]), np.uint64(starts[n + 1])):
+                ahead = ids[min(k + AHEAD, last)]
+                prefetch(table, ahead, j)
+                low = load_scores(table, ids[k], j) * strengths[k] + low
+                if j + LANES < K:
+                    prefetch(table, ahead, j + LANES)
+                    high = load_scores(table, ids[k], j + LANES) * strengths[k] + high
+            store_within(sums, n, j, low)
+            store_within(sums, n, j + LANES, high)
     return sums
 
 
