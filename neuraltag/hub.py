@@ -36,9 +36,9 @@ def check_encoder(name: str) -> None:
 
         if not try_to_load_from_cache(name, TRANSFORMERS_CONFIG) and (refusal := ask_hub(name)):
             raise not_fetched(name, refusal)
-    elif (_local(name) / MANIFEST).is_file():
+    elif ((folder := _local(name)) / MANIFEST).is_file():
         raise ModelError(f"{name} is a trained tagger. To train it further, use model.start_from.")
-    elif not (_local(name) / TRANSFORMERS_CONFIG).is_file():
+    elif not (folder / TRANSFORMERS_CONFIG).is_file():
         raise ModelError(f"{name} has no {TRANSFORMERS_CONFIG}, so it is no pretrained encoder.")
 
 

@@ -63,7 +63,8 @@ def fit(
 
 def reopen(config: Config, splits: Splits, folder: Path, ranks: Ranks) -> Outcome:
     """The outcome of a run that had already finished."""
-    model, manifest = ranks.first(lambda: (storage.restore(folder), Manifest.read(folder)))
+    manifest = ranks.first(lambda: Manifest.read(folder))
+    model = ranks.first(lambda: storage.restore(folder, manifest))
     device = choose_device(config.training.device)
     tagger = make_tagger(model, manifest, device, config.training.precision)
     return Outcome(tagger, _evaluate(tagger, splits))

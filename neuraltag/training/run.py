@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from neuraltag.config.models import NeuralConfig
 from neuraltag.config.parsing import ConfigSource, load_config
 from neuraltag.config.schema import Config
 from neuraltag.data.splits import Splits, load_splits
@@ -41,7 +42,7 @@ def run(config: Config, overwrite: bool, resume: bool = False) -> "Outcome":
     ranks = Ranks.from_environment()
     if resume and not config.output:
         raise ConfigError("output: a run is resumed from beside its output, and there is none.")
-    if ranks.count > 1 and config.model.type in ("hmm", "features"):
+    if ranks.count > 1 and not isinstance(config.model, NeuralConfig):
         raise ConfigError(f"type: {config.model.type} trains in one process. Leave out torchrun.")
     with ranks.joined(config.training.device):
         tags = config.model.own_tags() if config.model.type == "hmm" else []
